@@ -1,0 +1,147 @@
+//! Moves tiles between any layout and dtype and the contiguous runs that kernels work on.
+
+use super::cast::Cast;
+use super::tile::{Extent, Plane, TileCopy};
+use crate::dtype::DType;
+use crate::simd;
+use crate::tuning::SHORT_AXIS;
+use crate::view::Ptr;
+use std::mem::MaybeUninit;
+
+/// Room on the stack for one tile.
+#[repr(align(64))]
+pub struct Block(MaybeUninit<[u8; Block::BYTES]>);
+
+impl Block {
+    pub const BYTES: usize = 16 << 10;
+
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    #[inline(always)]
+    pub fn address(&mut self) -> Ptr {
+        Ptr(self.0.as_mut_ptr().cast())
+    }
+}
+
+/// A copy with a cast.
+///
+/// Every unsafe method needs planes that are valid for the extent, and apart. Unless it can use the caller's
+/// memory as it is, it also needs the extent to fit a [`Block`] at the [widest](Carrier::widest) element.
+#[derive(Clone, Default)]
+pub struct Carrier {
+    cast: Cast,
+    from_width: usize,
+    to_width: usize,
+}
+
+impl Carrier {
+    pub fn new(from: DType, to: DType) -> Self {
+        Self::via(from, to, to)
+    }
+
+    /// Casts twice, so that values round or wrap as `via` would hold them.
+    pub fn via(from: DType, via: DType, to: DType) -> Self {
+        Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size() }
+    }
+
+    /// Moves elements of 1, 2, 4 or 8 bytes unchanged.
+    pub fn of_width(width: usize) -> Self {
+        Self { cast: Cast::default(), from_width: width, to_width: width }
+    }
+
+    pub fn canonical_bools() -> Self {
+        Self { cast: Cast::canonical_bools(), ..Self::of_width(1) }
+    }
+
+    pub fn widest(&self) -> usize {
+        self.from_width.max(self.to_width)
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.cast.is_identity()
+    }
+
+    /// Whether a kernel can work on `plane` as it is.
+    #[inline]
+    pub fn is_direct(&self, plane: Plane, extent: Extent, flat: bool) -> bool {
+        self.is_identity() && plane.has_runs(self.from_width, extent, flat)
+    }
+
+    /// Whether [`Carrier::carry`] needs no block of its own.
+    pub fn carries_directly(&self, from: Plane, to: Plane, extent: Extent) -> bool {
+        let flat = extent.cols < SHORT_AXIS;
+        self.is_identity() || (from.has_runs(self.from_width, extent, flat) && to.has_runs(self.to_width, extent, flat))
+    }
+
+    pub unsafe fn carry(&self, from: Plane, to: Plane, extent: Extent) {
+        // SAFETY: the type's contract.
+        unsafe {
+            if self.is_identity() {
+                TileCopy { from, to, extent }.run(self.from_width);
+            } else {
+                self.convert(from, to, extent);
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn convert(&self, from: Plane, to: Plane, extent: Extent) {
+        let (mut before, mut after) = (Block::new(), Block::new());
+        let flat = extent.cols < SHORT_AXIS;
+        // SAFETY: the type's contract.
+        unsafe {
+            let from = Self::of_width(self.from_width).fetch(from, extent, flat, before.address());
+            Self::of_width(self.to_width).fill(to, extent, flat, after.address(), |to| {
+                let runs = if flat { Extent::row(extent.count()) } else { extent };
+                for row in 0..runs.rows {
+                    self.cast.run(from.element(row, 0), to.element(row, 0), runs.cols);
+                }
+            });
+        }
+    }
+
+    /// The tile as contiguous rows, one after the other if `flat`: where it is, or else in `block`.
+    #[inline]
+    pub unsafe fn fetch(&self, from: Plane, extent: Extent, flat: bool, block: Ptr) -> Plane {
+        if self.is_direct(from, extent, flat) {
+            return from;
+        }
+        // Rows that repeat are fetched once.
+        let repeats = from.row == 0 && !flat;
+        let extent = if repeats { Extent::row(extent.cols) } else { extent };
+        assert!(extent.count() * self.widest() <= Block::BYTES);
+        let staged = Plane::dense(block, self.to_width, extent);
+        // SAFETY: the type's contract.
+        unsafe { self.carry(from, staged, extent) };
+        if repeats { Plane { row: 0, ..staged } } else { staged }
+    }
+
+    /// Has `write` fill contiguous rows, as [`Carrier::fetch`] lays them out, and sees that they end up in `to`.
+    #[inline]
+    pub unsafe fn fill(&self, to: Plane, extent: Extent, flat: bool, block: Ptr, write: impl FnOnce(Plane)) {
+        let direct = self.is_direct(to, extent, flat);
+        assert!(direct || extent.count() * self.widest() <= Block::BYTES);
+        let rows = if direct { to } else { Plane::dense(block, self.from_width, extent) };
+        write(rows);
+        if !direct {
+            // SAFETY: the type's contract.
+            unsafe { self.carry(rows, to, extent) };
+        }
+    }
+}
+
+/// Copies contiguous rows past the cache.
+///
+/// # Safety
+/// As [`simd::stream`], for each row.
+pub unsafe fn stream_rows(from: Plane, to: Plane, extent: Extent, width: usize) {
+    let flat = from.has_runs(width, extent, true) && to.has_runs(width, extent, true);
+    let runs = if flat { Extent::row(extent.count()) } else { extent };
+    for row in 0..runs.rows {
+        // SAFETY: the caller's promise.
+        unsafe { simd::stream(from.element(row, 0), to.element(row, 0), runs.cols * width) };
+    }
+}

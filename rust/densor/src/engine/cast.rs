@@ -1,0 +1,122 @@
+//! Converts contiguous runs from one dtype to another.
+
+use super::lanes::{Run, RunKernel, kernel};
+use super::nest::parts;
+use crate::dtype::{DType, with_type};
+use crate::number::Number;
+use crate::simd::{self, Isa, Kernel};
+use crate::view::Ptr;
+use arrayvec::ArrayVec;
+use half::f16;
+use std::mem::MaybeUninit;
+
+/// Elements that pass through a chain of conversions at a time.
+const LINK: usize = 512;
+
+/// A chain of conversions. f16 converts to and from f32 alone, which is what the hardware does.
+#[derive(Clone, Default)]
+pub struct Cast {
+    links: ArrayVec<RunKernel, 4>,
+    widths: (usize, usize),
+}
+
+impl Cast {
+    /// The cast from `from` to `via`, then to `to`.
+    pub fn new(from: DType, via: DType, to: DType) -> Self {
+        let mut links = ArrayVec::new();
+        for (from, to) in [(from, via), (via, to)] {
+            match (from, to) {
+                _ if from == to => {}
+                (DType::F16, other) | (other, DType::F16) if other != DType::F32 => {
+                    links.extend([direct(from, DType::F32), direct(DType::F32, to)]);
+                }
+                _ => links.push(direct(from, to)),
+            }
+        }
+        Self { links, widths: (from.size(), to.size()) }
+    }
+
+    /// The cast that turns every true bool into 1.
+    pub fn canonical_bools() -> Self {
+        Self { links: [direct(DType::Bool, DType::Bool)].into_iter().collect(), widths: (1, 1) }
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    /// # Safety
+    /// This is no identity, and the runs are valid for `len` elements and either identical or apart.
+    #[inline]
+    pub unsafe fn run(&self, from: Ptr, to: Ptr, len: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.links[..] {
+                [only] => only(&Run::unary(from, to, len)),
+                _ => self.run_chain(from, to, len),
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn run_chain(&self, from: Ptr, to: Ptr, len: usize) {
+        let mut between = MaybeUninit::<[[u64; LINK]; 2]>::uninit();
+        let between = Ptr(between.as_mut_ptr().cast());
+        for part in parts(0..len, LINK) {
+            let mut input = from.skip::<u8>(part.start * self.widths.0);
+            for (number, link) in self.links.iter().enumerate() {
+                let output = match number + 1 == self.links.len() {
+                    true => to.skip::<u8>(part.start * self.widths.1),
+                    false => between.skip::<[u64; LINK]>(number % 2),
+                };
+                // SAFETY: each half of `between` holds a part of any dtype, and links alternate between them.
+                unsafe { link(&Run::unary(input, output, part.len())) };
+                input = output;
+            }
+        }
+    }
+}
+
+fn direct(from: DType, to: DType) -> RunKernel {
+    match (from, to) {
+        // SAFETY: a `RunKernel`'s caller vouches for the run.
+        (DType::F16, _) => |run| unsafe { simd::dispatch(Halves::<true>(run)) },
+        // SAFETY: as above.
+        (_, DType::F16) => |run| unsafe { simd::dispatch(Halves::<false>(run)) },
+        _ => with_type!(from, From in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => {
+            with_type!(to, To in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => {
+                kernel!(|x: From| x.cast::<To>())
+            })
+        }),
+    }
+}
+
+/// Converts a run from f16 to f32 if `WIDEN`, else back.
+struct Halves<'a, const WIDEN: bool>(&'a Run);
+
+impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Run { output, inputs: [input, ..], len, .. } = *self.0;
+        let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
+        // SAFETY: both loops stay below `len`.
+        unsafe {
+            for block in 0..len / 8 {
+                let (halves, floats) = (halves.skip::<f16>(8 * block), floats.skip::<f32>(8 * block));
+                match WIDEN {
+                    true => floats.write(S::widen_f16(halves.read())),
+                    false => halves.write(S::narrow_f16(floats.read())),
+                }
+            }
+            for i in len / 8 * 8..len {
+                let (half, float) = (halves.skip::<f16>(i), floats.skip::<f32>(i));
+                match WIDEN {
+                    true => float.write(S::widen_f16([half.read(); 8])[0]),
+                    false => half.write(S::narrow_f16([float.read(); 8])[0]),
+                }
+            }
+        }
+    }
+}

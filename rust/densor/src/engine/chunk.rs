@@ -1,0 +1,85 @@
+//! Copying a fixed number of bytes many times, with the way to do it chosen before the loop.
+
+use crate::view::Ptr;
+use std::marker::PhantomData;
+
+pub trait Chunk: Copy {
+    /// # Safety
+    /// Both addresses are valid for the chunk's bytes, and the two ranges are apart.
+    unsafe fn copy(self, from: Ptr, to: Ptr);
+}
+
+/// The bytes of one `T`.
+#[derive(Clone, Copy, Default)]
+pub struct Exact<T>(PhantomData<T>);
+
+impl<T: Copy> Chunk for Exact<T> {
+    #[inline(always)]
+    unsafe fn copy(self, from: Ptr, to: Ptr) {
+        // SAFETY: the caller's promise.
+        unsafe { to.write(from.read::<T>()) }
+    }
+}
+
+/// Up to twice the bytes of a `T`: one `T` from each end.
+#[derive(Clone, Copy)]
+pub struct Ends<T>(isize, Exact<T>);
+
+impl<T> Ends<T> {
+    pub fn new(bytes: usize) -> Self {
+        Self((bytes - size_of::<T>()) as isize, Exact(PhantomData))
+    }
+}
+
+impl<T: Copy> Chunk for Ends<T> {
+    #[inline(always)]
+    unsafe fn copy(self, from: Ptr, to: Ptr) {
+        // SAFETY: both copies lie within the chunk.
+        unsafe {
+            self.1.copy(from, to);
+            self.1.copy(from.at(self.0), to.at(self.0));
+        }
+    }
+}
+
+/// Any number of bytes.
+#[derive(Clone, Copy)]
+pub struct Long(pub usize);
+
+impl Chunk for Long {
+    #[inline(always)]
+    unsafe fn copy(self, from: Ptr, to: Ptr) {
+        // SAFETY: the caller's promise.
+        unsafe { from.0.copy_to_nonoverlapping(to.0, self.0) }
+    }
+}
+
+/// Evaluates `$body` with `$chunk` as the best [`Chunk`] for `$bytes`.
+macro_rules! with_chunk {
+    ($bytes:expr, $chunk:ident => $body:expr) => {{
+        use $crate::engine::chunk::{Ends, Exact, Long};
+        let bytes: usize = $bytes;
+        with_chunk!(@match bytes, $chunk => $body;
+            1 => Exact::<u8>::default(),
+            2 => Exact::<u16>::default(),
+            3 => Ends::<u16>::new(bytes),
+            4 => Exact::<u32>::default(),
+            5..8 => Ends::<u32>::new(bytes),
+            8 => Exact::<u64>::default(),
+            9..16 => Ends::<u64>::new(bytes),
+            16 => Exact::<[u64; 2]>::default(),
+            17..=32 => Ends::<[u64; 2]>::new(bytes),
+            33..=64 => Ends::<[u64; 4]>::new(bytes),
+            _ => Long(bytes)
+        )
+    }};
+    (@match $bytes:ident, $chunk:ident => $body:expr; $($sizes:pat => $choice:expr),+) => {
+        match $bytes {
+            $($sizes => {
+                let $chunk = $choice;
+                $body
+            })+
+        }
+    };
+}
+pub(crate) use with_chunk;

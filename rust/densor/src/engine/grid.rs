@@ -1,0 +1,146 @@
+//! Cuts an element-wise operation into tiles. Operand 0 is the output.
+
+use super::nest::{Axis, Nest};
+use super::tile::{Extent, Plane};
+use crate::tuning::{SHORT_AXIS, STREAM_BYTES, TRANSPOSE_ROW_BYTES};
+use crate::view::Ptr;
+use std::ops::Range;
+
+/// The output and up to three inputs.
+pub const OPERANDS: usize = 4;
+/// Beside the operands' offsets, the nest of tiles counts the first column and row of each.
+const COL: usize = OPERANDS;
+const ROW: usize = OPERANDS + 1;
+
+/// The two axes that a tile spans, and all the others.
+pub struct Grid {
+    origins: [Ptr; OPERANDS],
+    widths: [usize; OPERANDS],
+    /// The output's finest axis.
+    pub cols: Axis<OPERANDS>,
+    pub rows: Axis<OPERANDS>,
+    outer: Nest<OPERANDS>,
+    /// The element width of an input whose finest axis is `rows`.
+    transposed: Option<usize>,
+}
+
+impl Grid {
+    /// `widths` are in bytes, and 0 for an unused operand.
+    pub fn new(mut nest: Nest<OPERANDS>, origins: [Ptr; OPERANDS], widths: [usize; OPERANDS]) -> Self {
+        let start = nest.make_ascending();
+        nest.sort_by_operand(0);
+        nest.merge();
+        let cols = nest.take(0);
+        let across = (1..OPERANDS).find_map(|input| {
+            let steps = nest.axes().iter().map(|axis| axis.steps[input].unsigned_abs());
+            let (step, depth) = steps.zip(0..).filter(|&(step, _)| step != 0).min()?;
+            (step < cols.steps[input].unsigned_abs()).then_some((depth, widths[input]))
+        });
+        let (mut depth, mut transposed) = (across.map_or(0, |found| found.0), across.map(|found| found.1));
+        if nest.axes().get(depth).is_some_and(|rows| rows.len * cols.len < SHORT_AXIS) {
+            // A tile this small would be all overhead.
+            let lens = nest.axes().iter().map(|axis| axis.len);
+            let longest = lens.zip(0..).max().map_or(depth, |found| found.1);
+            if longest != depth {
+                (depth, transposed) = (longest, None);
+            }
+        }
+        let rows = nest.take(depth);
+        let origins = std::array::from_fn(|operand| origins[operand].at(start[operand]));
+        Self { origins, widths, cols, rows, outer: nest, transposed }
+    }
+
+    fn count(&self) -> usize {
+        self.cols.len * self.rows.len * self.outer.count()
+    }
+
+    /// Roughly the bytes read and written.
+    pub fn bytes(&self) -> usize {
+        let moving =
+            (0..OPERANDS).filter(|&i| self.cols.steps[i] != 0 && (self.rows.len == 1 || self.rows.steps[i] != 0));
+        self.count().saturating_mul(moving.map(|i| self.widths[i]).sum())
+    }
+
+    /// Whether rows are so short that a kernel should see a whole tile as one run.
+    pub fn is_flat(&self) -> bool {
+        self.cols.len < SHORT_AXIS
+    }
+
+    pub fn is_transposing(&self) -> bool {
+        self.transposed.is_some()
+    }
+
+    /// Whether the output is large, and written in runs long enough to be worth sending past the cache.
+    pub fn streams(&self) -> bool {
+        let (width, row_bytes) = (self.widths[0], self.cols.len * self.widths[0]);
+        let long_rows = row_bytes >= 1024 && (self.transposed.is_none() || self.rows.len <= 4);
+        let dense = self.is_flat() && self.rows.steps[0] == row_bytes as isize;
+        self.count() * width >= STREAM_BYTES
+            && self.cols.steps[0] == width as isize
+            && (long_rows || dense)
+            && !self.origins[1..].contains(&self.origins[0])
+    }
+
+    pub fn plane(&self, operand: usize) -> Plane {
+        Plane { at: self.origins[operand], row: self.rows.steps[operand], col: self.cols.steps[operand] }
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent { rows: self.rows.len, cols: self.cols.len }
+    }
+
+    /// Tiles of at most `capacity` elements, in the order of the output's memory.
+    pub fn tiles(&self, capacity: usize) -> Tiles<'_> {
+        // Whole vectors, unless the axis ends first.
+        let fit = |len: usize, room: usize| match room {
+            _ if len <= room => len,
+            32.. => room / 32 * 32,
+            _ => room,
+        };
+        let least_rows = self.transposed.map_or(1, |width| {
+            let room = capacity / self.cols.len.min(SHORT_AXIS);
+            fit(self.rows.len, (TRANSPOSE_ROW_BYTES / width).min(room))
+        });
+        let cols = fit(self.cols.len, capacity / least_rows);
+        let rows = fit(self.rows.len, capacity / cols);
+
+        let mut nest = Nest::default();
+        let outer = self.outer.axes().iter().map(|axis| (axis, 1, None));
+        for (axis, size, counter) in
+            [(&self.cols, cols, Some(COL)), (&self.rows, rows, Some(ROW))].into_iter().chain(outer)
+        {
+            let steps = std::array::from_fn(|i| match axis.steps.get(i) {
+                Some(step) => step.wrapping_mul(size as isize),
+                None => isize::from(counter == Some(i)) * size as isize,
+            });
+            nest.push_outer(Axis { len: axis.len.div_ceil(size), steps });
+        }
+        nest.sort_by_operand(0);
+        Tiles { grid: self, full: Extent { rows, cols }, nest }
+    }
+}
+
+pub struct Tiles<'a> {
+    grid: &'a Grid,
+    full: Extent,
+    nest: Nest<{ OPERANDS + 2 }>,
+}
+
+impl Tiles<'_> {
+    pub fn count(&self) -> usize {
+        self.nest.count()
+    }
+
+    /// Visits each operand's part of the tiles numbered `range`.
+    #[inline]
+    pub fn for_each(&self, range: Range<usize>, mut visit: impl FnMut([Plane; OPERANDS], Extent)) {
+        let grid = self.grid;
+        self.nest.for_each(range, |offsets| {
+            let extent = Extent {
+                rows: self.full.rows.min(grid.rows.len - offsets[ROW] as usize),
+                cols: self.full.cols.min(grid.cols.len - offsets[COL] as usize),
+            };
+            visit(std::array::from_fn(|i| grid.plane(i).moved(offsets[i])), extent);
+        });
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns a rule for one element into a vectorised loop over a contiguous run.
+
+use crate::simd::{self, Isa, Kernel};
+use crate::tuning::ALIGN_BYTES;
+use crate::view::Ptr;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// `len` contiguous elements of each operand. An input is the output itself, or apart from it.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub output: Ptr,
+    pub inputs: [Ptr; 3],
+    pub len: usize,
+    /// Whether the inputs after the first are single elements.
+    pub uniform: bool,
+}
+
+impl Run {
+    pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, uniform: true }
+    }
+}
+
+/// Needs a [`Run`] that is valid for the kernel's types.
+pub type RunKernel = unsafe fn(&Run);
+
+/// The [`RunKernel`] for a rule on one to three inputs.
+macro_rules! kernel {
+    (|$a:ident: $A:ty| $rule:expr) => {
+        kernel!(|$a: $A, _b: (), _c: ()| $rule)
+    };
+    (|$a:ident: $A:ty, $b:ident: $B:ty| $rule:expr) => {
+        kernel!(|$a: $A, $b: $B, _c: ()| $rule)
+    };
+    (|$a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty| $rule:expr) => {
+        (|run: &$crate::engine::lanes::Run| {
+            let lanes = $crate::engine::lanes::Lanes::new(
+                run,
+                #[inline(always)]
+                |$a: $A, $b: $B, $c: $C| $rule,
+            );
+            // SAFETY: the closure is only reachable as an `unsafe fn`, whose caller vouches for the run.
+            unsafe { lanes.apply() }
+        }) as $crate::engine::lanes::RunKernel
+    };
+}
+pub(crate) use kernel;
+
+pub struct Lanes<'a, Rule, Inputs> {
+    run: &'a Run,
+    rule: Rule,
+    inputs: PhantomData<Inputs>,
+}
+
+impl<'a, A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Lanes<'a, Rule, (A, B, C)> {
+    #[inline(always)]
+    pub fn new(run: &'a Run, rule: Rule) -> Self {
+        Self { run, rule, inputs: PhantomData }
+    }
+
+    /// # Safety
+    /// The run is valid for the rule's types.
+    #[inline(always)]
+    pub unsafe fn apply(self) {
+        // SAFETY: the caller's promise.
+        unsafe { simd::dispatch(self) }
+    }
+}
+
+impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for Lanes<'_, Rule, (A, B, C)> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Run { output, inputs: [a, b, c], len, uniform } = *self.run;
+        let rule = self.rule;
+        // SAFETY: `sweep` asks for elements below `len` alone, and an unused input has no size.
+        unsafe {
+            if uniform || size_of::<B>() == 0 {
+                let (b, c) = (b.read(), c.read());
+                sweep::<S, Out>(
+                    output,
+                    len,
+                    #[inline(always)]
+                    |i| rule(a.skip::<A>(i).read(), b, c),
+                );
+            } else {
+                sweep::<S, Out>(
+                    output,
+                    len,
+                    #[inline(always)]
+                    |i| rule(a.skip::<A>(i).read(), b.skip::<B>(i).read(), c.skip::<C>(i).read()),
+                );
+            }
+        }
+    }
+}
+
+/// Writes `element(i)` for each `i` below `len`.
+#[inline(always)]
+unsafe fn sweep<S: Isa, Out: Copy>(output: Ptr, len: usize, element: impl Fn(usize) -> Out) {
+    let aligns = len * size_of::<Out>() >= ALIGN_BYTES;
+    let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
+    // SAFETY: each call stops at or before `len`.
+    unsafe {
+        let mut done = 0;
+        if S::VECTORS {
+            done = blocks::<Out, 1>(output, done, head, &element);
+            done = blocks::<Out, 32>(output, done, len, &element);
+            done = blocks::<Out, 8>(output, done, len, &element);
+        }
+        blocks::<Out, 1>(output, done, len, &element);
+    }
+}
+
+/// Writes whole blocks of `N` from `start` up to `end`, and gives where it stopped. A block is computed before
+/// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
+#[inline(always)]
+unsafe fn blocks<Out: Copy, const N: usize>(
+    output: Ptr,
+    mut start: usize,
+    end: usize,
+    element: &impl Fn(usize) -> Out,
+) -> usize {
+    while end - start >= N {
+        let mut block = [MaybeUninit::uninit(); N];
+        for (lane, result) in block.iter_mut().enumerate() {
+            result.write(element(start + lane));
+        }
+        // SAFETY: the block ends at or before `end`.
+        unsafe { output.skip::<Out>(start).write(block) };
+        start += N;
+        // Keeps the compiler from vectorising this loop a second time, across blocks.
+        // SAFETY: no instruction.
+        unsafe { std::arch::asm!("", options(nostack, preserves_flags)) };
+    }
+    start
+}

@@ -1,0 +1,223 @@
+//! Runs a kernel over operands of any layout and dtype.
+
+use super::carrier::{Block, Carrier, stream_rows};
+use super::grid::{Grid, OPERANDS};
+use super::lanes::{Run, RunKernel};
+use super::nest::Nest;
+use super::tile::{Extent, Plane};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::overlap::{Temporary, in_place, ranges_overlap};
+use crate::runtime::pool;
+use crate::shape;
+use crate::simd;
+use crate::tuning::{DIRECT_BYTES, PARALLEL_BYTES, STAGE_BYTES};
+use crate::view::{Item, Ptr, View, ViewMut};
+
+/// What a kernel reads.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Unused,
+    /// One value of `dtype`, in the low bytes.
+    Constant {
+        bits: u64,
+        dtype: DType,
+    },
+    /// A tensor, cast to `via` and then to `dtype`.
+    Tensor {
+        view: &'a View<'a>,
+        via: DType,
+        dtype: DType,
+    },
+}
+
+impl<'a> Input<'a> {
+    fn view(&self) -> Option<&'a View<'a>> {
+        match self {
+            Self::Tensor { view, .. } => Some(view),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn origin(&self) -> Ptr {
+        match self {
+            Self::Unused => Ptr::NULL,
+            Self::Constant { bits, .. } => Ptr::of(bits),
+            Self::Tensor { view, .. } => view.origin(),
+        }
+    }
+
+    fn carrier(&self) -> Result<Carrier> {
+        Ok(match *self {
+            Self::Unused => Carrier::default(),
+            Self::Constant { dtype, .. } => Carrier::new(dtype, dtype),
+            Self::Tensor { view, via, dtype } => Carrier::via(view.dtype()?, via, dtype),
+        })
+    }
+}
+
+/// An element-wise operation. The kernel must take the inputs' dtypes, and give `result`.
+pub struct Program<'a> {
+    pub kernel: RunKernel,
+    pub inputs: [Input<'a>; 3],
+    pub result: DType,
+}
+
+impl Program<'_> {
+    /// Writes all of `output`, casting to its dtype. Every input must broadcast to it, and may overlap it.
+    #[inline]
+    pub fn run(&self, output: &ViewMut) -> Result<()> {
+        if output.len() == 0 {
+            return Ok(());
+        }
+        match self.as_one_run(output) {
+            // SAFETY: `as_one_run` found every operand contiguous, and of the kernel's dtypes.
+            Some(run) => unsafe { (self.kernel)(&run) },
+            None => return self.run_apart(output),
+        }
+        Ok(())
+    }
+
+    /// The whole of a small, contiguous operation, which then needs no plan.
+    #[inline(always)]
+    fn as_one_run(&self, output: &View) -> Option<Run> {
+        let small = output.len() < PARALLEL_BYTES / 32;
+        let plain = |input: &Input| match *input {
+            Input::Tensor { view, via, dtype } => {
+                let (from, to) = (view.origin().0.addr(), output.origin().0.addr());
+                let (from_bytes, to_bytes) = (output.len() * dtype.size(), output.len() * self.result.size());
+                (view.item(), via) == (Item::Number(dtype), dtype)
+                    && shape::same(view.dims(), output.dims())
+                    && view.is_row_major()
+                    && (from + from_bytes <= to || to + to_bytes <= from || (from, from_bytes) == (to, to_bytes))
+            }
+            Input::Constant { .. } => false,
+            Input::Unused => true,
+        };
+        let [a, b, c] = &self.inputs;
+        let uniform = b.view().is_none() && c.view().is_none();
+        let fits = small
+            && output.item() == Item::Number(self.result)
+            && output.is_row_major()
+            && plain(a)
+            && (uniform || (plain(b) && plain(c)));
+        let inputs = [a.origin(), b.origin(), c.origin()];
+        fits.then_some(Run { output: output.origin(), inputs, len: output.len(), uniform })
+    }
+
+    /// Runs on a copy of each input that writing the output would disturb.
+    #[inline(never)]
+    fn run_apart(&self, output: &ViewMut) -> Result<()> {
+        for (slot, input) in self.inputs.iter().enumerate() {
+            if let Input::Tensor { view, via, dtype } = *input
+                && ranges_overlap(view, output)
+                && !in_place(view, output)
+                && let Some(copy) = Temporary::if_overlapping(view, output)?
+            {
+                let (view, mut inputs) = (&copy.view(), self.inputs);
+                inputs[slot] = Input::Tensor { view, via, dtype };
+                return Program { inputs, ..*self }.run_apart(output);
+            }
+        }
+        self.run_tiles(output)
+    }
+
+    #[inline(never)]
+    fn run_tiles(&self, output: &ViewMut) -> Result<()> {
+        let [a, b, c] = &self.inputs;
+        let views = [Some(&**output), a.view(), b.view(), c.view()];
+        let nest = Nest::new(output.dims(), |axis| {
+            views.map(|view| view.map_or(0, |view| view.broadcast_step(axis, output.rank())))
+        });
+        let origins = [output.origin(), a.origin(), b.origin(), c.origin()];
+        let grid = Grid::new(nest, origins, views.map(|view| view.map_or(0, |view| view.item().size())));
+
+        let flat = grid.is_flat();
+        let steady = |i: usize| grid.cols.steps[i] == 0 && (!flat || grid.rows.steps[i] == 0);
+        let carriers = [Carrier::new(self.result, output.dtype()?), a.carrier()?, b.carrier()?, c.carrier()?];
+        let plan = Plan {
+            kernel: self.kernel,
+            used: 1 + self.inputs.iter().take_while(|input| !matches!(input, Input::Unused)).count(),
+            flat,
+            uniform: steady(2) && steady(3),
+            streamed_width: grid.streams().then_some(output.item().size()),
+            carriers,
+        };
+        let direct = plan.streamed_width.is_none()
+            && (0..plan.used).all(|i| plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat));
+        let widest = plan.carriers.iter().map(Carrier::widest).max().unwrap_or(1);
+        let tiles = grid.tiles(if direct { DIRECT_BYTES } else { STAGE_BYTES } / widest);
+
+        pool::split(tiles.count(), grid.bytes(), |range| {
+            let mut blocks = [const { Block::new() }; OPERANDS + 1];
+            let mut stage = Stage { blocks: blocks.each_mut().map(Block::address), held: [None; OPERANDS] };
+            // SAFETY: tiles lie within the operands, which are in place or apart, and fit a block unless direct.
+            tiles.for_each(range, |planes, extent| unsafe { plan.run_tile(planes, extent, &mut stage) });
+            if plan.streamed_width.is_some() {
+                simd::stream_fence();
+            }
+            Ok(())
+        })
+    }
+}
+
+/// How every tile of a program is treated. Operand 0 is the output.
+struct Plan {
+    kernel: RunKernel,
+    carriers: [Carrier; OPERANDS],
+    used: usize,
+    flat: bool,
+    /// Whether the inputs after the first are constant within a run.
+    uniform: bool,
+    streamed_width: Option<usize>,
+}
+
+/// One thread's blocks, and what each input's holds: a repeating pattern, such as four box bounds, is laid out once.
+struct Stage {
+    blocks: [Ptr; OPERANDS + 1],
+    held: [Option<(Ptr, Extent, Plane)>; OPERANDS],
+}
+
+impl Plan {
+    /// The part of an operand that the kernel reads for a tile.
+    fn part(&self, operand: usize, tile: Extent) -> Extent {
+        match self.uniform && operand >= 2 {
+            true => Extent { rows: if self.flat { 1 } else { tile.rows }, cols: 1 },
+            false => tile,
+        }
+    }
+
+    #[inline]
+    unsafe fn run_tile(&self, mut planes: [Plane; OPERANDS], tile: Extent, stage: &mut Stage) {
+        for input in 1..self.used {
+            let (from, part) = (planes[input], self.part(input, tile));
+            planes[input] = match stage.held[input] {
+                Some((at, held, rows)) if at == from.at && held.cols == part.cols && held.rows >= part.rows => rows,
+                // SAFETY: the caller's promise.
+                _ => unsafe { self.carriers[input].fetch(from, part, self.flat, stage.blocks[input]) },
+            };
+            stage.held[input] = Some((from.at, part, planes[input]));
+        }
+        let compute = |to: Plane| {
+            let runs = if self.flat { Extent::row(tile.count()) } else { tile };
+            for row in 0..runs.rows {
+                let inputs = [1, 2, 3].map(|input| planes[input].element(row, 0));
+                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, uniform: self.uniform };
+                // SAFETY: the carriers have laid each operand out as such runs.
+                unsafe { (self.kernel)(&run) };
+            }
+        };
+        let to = match self.streamed_width {
+            Some(width) => Plane::dense(stage.blocks[OPERANDS], width, tile),
+            None => planes[0],
+        };
+        // SAFETY: the caller's promise; `run_tiles` fences after streaming.
+        unsafe {
+            self.carriers[0].fill(to, tile, self.flat, stage.blocks[0], compute);
+            if let Some(width) = self.streamed_width {
+                stream_rows(to, planes[0], tile, width);
+            }
+        }
+    }
+}

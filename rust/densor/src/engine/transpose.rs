@@ -1,0 +1,214 @@
+//! Transposes in registers, by one identity.
+//!
+//! A perfect shuffle of `m` elements moves the one at `i` to `2i mod (m - 1)`, so `r` shuffles transpose
+//! any matrix that has `2^r` rows. That covers square blocks, splitting interleaved channels into planes
+//! and, run backwards, weaving planes together, for every element width and channel count.
+
+use super::carrier::Block;
+use super::nest::parts;
+use super::tile::{Extent, Plane, TileCopy};
+use crate::simd::{Isa, Vector};
+
+/// Bytes in a lane.
+const LANE: usize = 16;
+
+/// Calls `$function` for the `$count` channels that a square block is too large for, or gives false.
+macro_rules! for_channels {
+    ($function:ident::<$V:ty, $W:ident>($copy:expr), $count:expr) => {
+        for_channels!(@each $function, $V, $W, $copy, $count; 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    (@each $function:ident, $V:ty, $W:ident, $copy:expr, $count:expr; $($K:literal)+) => {
+        match $count {
+            $($K if const { $K * $W <= LANE } => $function::<$V, $W, $K>($copy),)+
+            _ => false,
+        }
+    };
+}
+
+/// Does a copy into contiguous rows of elements of `W` bytes, if its layout suits. Gives whether it did.
+///
+/// # Safety
+/// As [`TileCopy::run`], on a CPU with `S`.
+#[inline(always)]
+pub unsafe fn in_registers<S: Isa, const W: usize>(mut copy: TileCopy) -> bool {
+    let (step, side, Extent { rows, cols }) = (W as isize, LANE / W, copy.extent);
+    if copy.from.row == -step {
+        (copy.from, copy.to) = (copy.from.upside_down(rows), copy.to.upside_down(rows));
+    }
+    let columns_run = copy.from.row == step;
+    let channels = if copy.from.col % step == 0 { copy.from.col / step } else { 0 };
+    let dense = copy.to.row == step * cols as isize;
+    // SAFETY: the caller's promise, and each function's own conditions as tested here.
+    unsafe {
+        if columns_run && rows >= side && cols >= side * S::Wide::LANES {
+            squares::<S::Wide, W>(copy)
+        } else if columns_run && rows >= side && cols >= side {
+            squares::<S::Narrow, W>(copy)
+        } else if columns_run && dense && cols < side && rows > cols {
+            for_channels!(weave::<S::Wide, W>(copy), cols)
+        } else if (columns_run || rows == 1) && rows as isize <= channels {
+            for_channels!(split::<S::Wide, W>(copy), channels)
+        } else {
+            dense && cols < side && rows >= 4 * LANE && through_planes::<W>(copy)
+        }
+    }
+}
+
+/// Shuffles `2K` vectors `rounds` times.
+#[inline(always)]
+unsafe fn shuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; K]; 2], rounds: u32) -> [[V; K]; 2] {
+    for _ in 0..rounds {
+        let [first, second] = halves;
+        let next = halves.as_flattened_mut();
+        for i in 0..K {
+            // SAFETY: whoever holds a `V` has its instructions.
+            (next[2 * i], next[2 * i + 1]) = unsafe { first[i].zip::<W>(second[i]) };
+        }
+    }
+    halves
+}
+
+/// Undoes [`shuffle`].
+#[inline(always)]
+unsafe fn unshuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; K]; 2], rounds: u32) -> [[V; K]; 2] {
+    for _ in 0..rounds {
+        let before = halves;
+        let before = before.as_flattened();
+        for i in 0..K {
+            // SAFETY: whoever holds a `V` has its instructions.
+            (halves[0][i], halves[1][i]) = unsafe { before[2 * i].unzip::<W>(before[2 * i + 1]) };
+        }
+    }
+    halves
+}
+
+/// The starts of blocks of `size` that cover `0..len`. The last overlaps the one before instead of ending short.
+#[inline(always)]
+fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(size)).map(move |block| (block * size).min(len - size))
+}
+
+/// Needs contiguous source columns, and at least one block of rows and of columns.
+#[inline(always)]
+unsafe fn squares<V: Vector, const W: usize>(copy: TileCopy) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match W {
+            1 => squares_of::<V, W, 8>(copy),
+            2 => squares_of::<V, W, 4>(copy),
+            4 => squares_of::<V, W, 2>(copy),
+            _ => squares_of::<V, W, 1>(copy),
+        }
+    }
+    true
+}
+
+#[inline(always)]
+unsafe fn squares_of<V: Vector, const W: usize, const K: usize>(TileCopy { from, to, extent }: TileCopy) {
+    let side = 2 * K;
+    let lane_step = side as isize * from.col;
+    for col in covering(extent.cols, side * V::LANES) {
+        for row in covering(extent.rows, side) {
+            let (source, target) = (from.element(row, col), to.element(row, col));
+            // SAFETY: the block lies within both rectangles.
+            unsafe {
+                let mut block = [[V::load_lanes(source, lane_step); K]; 2];
+                for i in 1..side {
+                    block[i / K][i % K] = V::load_lanes(source.step(i, from.col), lane_step);
+                }
+                let block = shuffle::<V, W, K>(block, side.ilog2());
+                for i in 0..side {
+                    target.step(i, to.row).write(block[i / K][i % K]);
+                }
+            }
+        }
+    }
+}
+
+/// Takes the first `rows` of `K` interleaved channels apart. It reads the other channels too, but not those
+/// of the last group, which may lie past the end of the memory.
+#[inline(always)]
+unsafe fn split<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bool {
+    let TileCopy { from, to, extent } = copy;
+    let (per_vector, lane_step) = (V::LANES * LANE / W, (K * LANE) as isize);
+    let whole = extent.cols - usize::from(extent.rows < K);
+    if whole < 2 * per_vector {
+        return false;
+    }
+    // SAFETY: reads lie between the source's first and last elements; writes lie within the target.
+    unsafe {
+        for col in covering(whole, 2 * per_vector) {
+            let source = from.element(0, col);
+            let mut block = [[V::load_lanes(source, lane_step); K]; 2];
+            for i in 1..2 * K {
+                let at = source.skip::<V>(i / K * K).skip::<u8>(i % K * LANE);
+                block[i / K][i % K] = V::load_lanes(at, lane_step);
+            }
+            let block = shuffle::<V, W, K>(block, (2 * LANE / W).ilog2());
+            let planes = block.as_flattened();
+            for row in 0..K {
+                if row < extent.rows {
+                    to.element(row, col).write(planes[2 * row]);
+                    to.element(row, col + per_vector).write(planes[2 * row + 1]);
+                }
+            }
+        }
+        for col in whole..extent.cols {
+            for row in 0..extent.rows {
+                to.element(row, col).write(from.element(row, col).read::<[u8; W]>());
+            }
+        }
+    }
+    true
+}
+
+/// Interleaves `K` contiguous source columns into a dense target.
+#[inline(always)]
+unsafe fn weave<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bool {
+    let TileCopy { from, to, extent } = copy;
+    let (per_vector, lane_step) = (V::LANES * LANE / W, (K * LANE) as isize);
+    if extent.rows < 2 * per_vector {
+        return false;
+    }
+    for row in covering(extent.rows, 2 * per_vector) {
+        // SAFETY: the block lies within both rectangles.
+        unsafe {
+            let mut block = [[from.element(row, 0).read::<V>(); K]; 2];
+            for i in 1..2 * K {
+                block[i / K][i % K] = from.element(row, i / 2).skip::<V>(i % 2).read();
+            }
+            let block = match K.is_power_of_two() {
+                true => shuffle::<V, W, K>(block, K.ilog2()),
+                false => unshuffle::<V, W, K>(block, (2 * LANE / W).ilog2()),
+            };
+            for i in 0..2 * K {
+                let at = to.element(row, 0).skip::<V>(i / K * K).skip::<u8>(i % K * LANE);
+                block[i / K][i % K].store_lanes(at, lane_step);
+            }
+        }
+    }
+    true
+}
+
+/// Reorders or repeats a few channels (BGR to RGB, grey to RGB) by way of one plane for each.
+#[inline(never)]
+unsafe fn through_planes<const W: usize>(TileCopy { from, to, extent }: TileCopy) -> bool {
+    let step = W as isize;
+    let splits = from.col.abs() == step && (step * extent.cols as isize..=LANE as isize).contains(&from.row);
+    if !splits && (from.col, from.row) != (0, step) {
+        return false;
+    }
+    let mut block = Block::new();
+    let block = block.address();
+    for rows in parts(0..extent.rows, 512 / W) {
+        let (from, to) = (from.moved(rows.start as isize * from.row), to.moved(rows.start as isize * to.row));
+        let extent = Extent { rows: rows.len(), cols: extent.cols };
+        let planes = Plane::dense(block, W, extent.transposed()).transposed();
+        // SAFETY: the block holds 16 planes of 512 bytes, and is apart from both rectangles.
+        unsafe {
+            TileCopy { from, to: planes, extent }.run(W);
+            TileCopy { from: planes, to, extent }.run(W);
+        }
+    }
+    true
+}

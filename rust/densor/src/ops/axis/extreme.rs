@@ -1,0 +1,109 @@
+//! The greatest or least element, and where it first occurs. As in PyTorch, the first NaN beats everything.
+
+use super::fold::{Fetch, Fold};
+use super::lines::{GROUP, MOST_LINES};
+use crate::engine::nest::parts;
+use crate::number::Number;
+use crate::view::Ptr;
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Elements that are compared at a time along a line.
+const LANES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Best<T> {
+    pub value: T,
+    pub position: usize,
+}
+
+pub struct Extreme<T, const GREATEST: bool>(PhantomData<T>);
+
+impl<T: Number, const GREATEST: bool> Extreme<T, GREATEST> {
+    #[inline(always)]
+    fn beats(x: T, best: T) -> bool {
+        let no_better = if GREATEST { x.less_or_equal(best) } else { best.less_or_equal(x) };
+        !(no_better | best.is_nan())
+    }
+
+    /// A value that ties with the better of the two.
+    #[inline(always)]
+    fn better(a: T, b: T) -> T {
+        let b_wins = if GREATEST { a.less(b) } else { b.less(a) };
+        (if b_wins { b } else { a }).nan_if(b.is_nan())
+    }
+}
+
+impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
+    type Total = Best<T>;
+    const NOTHING: Best<T> = Best { value: if GREATEST { T::LEAST } else { T::GREATEST }, position: 0 };
+
+    #[inline(always)]
+    fn merge(earlier: Best<T>, later: Best<T>) -> Best<T> {
+        select_unpredictable(Self::beats(later.value, earlier.value), later, earlier)
+    }
+
+    /// Finds the block's best value first, and looks for its position only if it beats the total.
+    #[inline(always)]
+    unsafe fn along(total: Best<T>, elements: Ptr, block: Range<usize>) -> Best<T> {
+        let len = block.len();
+        // SAFETY: each use below is of an element, or a window of them, within the block.
+        let (element, window) = unsafe {
+            (|i: usize| elements.skip::<T>(i).read::<T>(), |i: usize| elements.skip::<T>(i).read::<[T; LANES]>())
+        };
+        let mut from = 0;
+        let mut best = total.value;
+        if len >= LANES {
+            let mut lanes = window(len - LANES);
+            for group in 0..len / LANES {
+                let next = window(group * LANES);
+                for lane in 0..LANES {
+                    lanes[lane] = Self::better(lanes[lane], next[lane]);
+                }
+            }
+            // As in `Sum::along`, the trip through memory keeps the loop above in whole vectors.
+            std::hint::black_box(&mut lanes);
+            for half in [8, 4, 2, 1] {
+                for lane in 0..half {
+                    lanes[lane] = Self::better(lanes[lane], lanes[lane + half]);
+                }
+            }
+            best = lanes[0];
+        } else {
+            (0..len).for_each(|i| best = Self::better(best, element(i)));
+        }
+        if !Self::beats(best, total.value) {
+            return total;
+        }
+        while from + LANES <= len && window(from).iter().fold(true, |all, &x| all & Self::beats(best, x)) {
+            from += LANES;
+        }
+        let found = (from..len).map(|i| (i, element(i))).find(|&(_, x)| !Self::beats(best, x));
+        found.map_or(total, |(i, x)| Best { value: x.canonical(), position: block.start + i })
+    }
+
+    #[inline(always)]
+    unsafe fn across(totals: &mut [Best<T>], fetch: &mut Fetch, block: Range<usize>) {
+        let count = totals.len().min(MOST_LINES);
+        let (mut values, mut places) = ([Self::NOTHING.value; MOST_LINES], [0u32; MOST_LINES]);
+        for group in parts(block.clone(), GROUP) {
+            let rows = fetch(group.clone());
+            for number in 0..group.len() {
+                let (row, place) = (rows.element(number, 0), (group.start + number - block.start) as u32);
+                for line in 0..count {
+                    // SAFETY: rows have `count` elements.
+                    let x = unsafe { row.skip::<T>(line).read::<T>() };
+                    let beats = Self::beats(x, values[line]);
+                    values[line] = select_unpredictable(beats, x, values[line]);
+                    // A maximum instead of a choice: x86 would store a choice under a mask, which is slow.
+                    places[line] = places[line].max(place & u32::from(beats).wrapping_neg());
+                }
+            }
+        }
+        for (line, total) in totals[..count].iter_mut().enumerate() {
+            let best = Best { value: values[line].canonical(), position: block.start + places[line] as usize };
+            *total = if block.start == 0 { best } else { Self::merge(*total, best) };
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! A tensor as lines along one axis, grouped into panels.
+
+use crate::engine::carrier::Block;
+use crate::engine::nest::{Axis, Nest};
+use crate::engine::tile::{Extent, Plane};
+use crate::shape::Shape;
+use crate::view::{Ptr, View, ViewMut};
+use std::ops::Range;
+
+/// The input and up to two outputs.
+const OPERANDS: usize = 3;
+/// The most lines in a panel.
+pub const MOST_LINES: usize = 256;
+/// Elements of each line that are fetched at a time when the lines lie side by side.
+pub const GROUP: usize = 16;
+
+pub struct Lines {
+    origins: [Ptr; OPERANDS],
+    pub along: Axis<OPERANDS>,
+    /// From one line of a panel to the next.
+    pub side: Axis<OPERANDS>,
+    outer: Nest<OPERANDS>,
+    /// Whether vectors should hold one element of several lines, rather than several elements of one.
+    pub across: bool,
+    width: usize,
+}
+
+/// Neighbouring lines: where the first starts in each operand, and their number.
+#[derive(Clone, Copy)]
+pub struct Panel {
+    pub starts: [Ptr; OPERANDS],
+    pub lines: usize,
+}
+
+impl Lines {
+    /// The input has elements. Each output has its shape, apart from `axis`, which it may lack.
+    pub fn new(input: &View, axis: usize, outputs: &[&ViewMut]) -> Self {
+        let operand = |i: usize| if i == 0 { Some(input) } else { outputs.get(i - 1).map(|output| &***output) };
+        let steps = |of: usize| {
+            std::array::from_fn(|i| match operand(i) {
+                Some(view) if view.rank() == input.rank() && of < view.rank() => view.step(of),
+                Some(view) if of != axis => view.step(of - usize::from(of > axis)),
+                _ => 0,
+            })
+        };
+        let along = Axis { len: input.dims().get(axis).copied().unwrap_or(1), steps: steps(axis) };
+        let others: Shape = super::resized(input, axis, Some(1));
+        let mut outer = Nest::new(&others, steps);
+        outer.sort_by_operand(0);
+        outer.merge();
+        let side = outer.take(0);
+        let finer = side.steps[0].unsigned_abs() < along.steps[0].unsigned_abs();
+        let across = (finer && side.len >= 8) || (along.len < 32 && side.len > along.len);
+        let origins = std::array::from_fn(|i| operand(i).map_or(Ptr::NULL, View::origin));
+        Self { origins, along, side, outer, across, width: input.item().size() }
+    }
+
+    /// Roughly the bytes of the input.
+    pub fn bytes(&self) -> usize {
+        (self.along.len * self.side.len * self.outer.count()).saturating_mul(self.width)
+    }
+
+    /// Panels whose groups fit a [`Block`] at `widest` bytes an element.
+    pub fn panels(&self, widest: usize) -> Panels<'_> {
+        let room = if self.across { Block::BYTES / GROUP / widest } else { Block::BYTES / self.along.len };
+        let per_row = self.side.len.div_ceil(room.clamp(1, MOST_LINES));
+        let even = self.side.len.div_ceil(per_row);
+        let size = if self.across { even.next_multiple_of(32) } else { even };
+        let mut nest = Nest::default();
+        let [a, b, c] = self.side.steps.map(|step| step.wrapping_mul(size as isize));
+        nest.push_outer(Axis { len: self.side.len.div_ceil(size), steps: [a, b, c, size as isize] });
+        for &Axis { len, steps: [a, b, c] } in self.outer.axes() {
+            nest.push_outer(Axis { len, steps: [a, b, c, 0] });
+        }
+        Panels { lines: self, size, nest }
+    }
+
+    /// The parts of a panel that kernels take at once, each with its place in it: all of it, or else each line.
+    pub fn sheets(&self, panel: Panel) -> impl Iterator<Item = (Range<usize>, Panel)> {
+        let (lines, steps) = (if self.across { panel.lines } else { 1 }, self.side.steps);
+        (0..panel.lines).step_by(lines).map(move |first| {
+            let starts = std::array::from_fn(|i| panel.starts[i].step(first, steps[i]));
+            (first..first + lines, Panel { starts, lines })
+        })
+    }
+
+    /// The elements `range` of a sheet's lines in one operand: a row for each if across, else as one row.
+    #[inline]
+    pub fn piece(&self, sheet: Panel, operand: usize, range: Range<usize>) -> (Plane, Extent) {
+        let (along, side) = (self.along.steps[operand], self.side.steps[operand]);
+        let at = sheet.starts[operand].step(range.start, along);
+        match self.across {
+            true => (Plane { at, row: along, col: side }, Extent { rows: range.len(), cols: sheet.lines }),
+            false => (Plane::line(at, along), Extent::row(range.len())),
+        }
+    }
+}
+
+pub struct Panels<'a> {
+    lines: &'a Lines,
+    size: usize,
+    /// Beside the operands' offsets, counts each panel's first line.
+    nest: Nest<{ OPERANDS + 1 }>,
+}
+
+impl Panels<'_> {
+    pub fn count(&self) -> usize {
+        self.nest.count()
+    }
+
+    pub fn for_each(&self, range: Range<usize>, visit: &mut dyn FnMut(Panel)) {
+        self.nest.for_each(range, |offsets| {
+            let starts = std::array::from_fn(|i| self.lines.origins[i].at(offsets[i]));
+            visit(Panel { starts, lines: self.size.min(self.lines.side.len - offsets[OPERANDS] as usize) });
+        });
+    }
+}

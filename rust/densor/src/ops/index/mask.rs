@@ -1,0 +1,197 @@
+//! Finds the true elements of a mask without listing them.
+//!
+//! One pass counts the true elements of each piece, which tells every thread where its results go. The mask
+//! may change before the second pass, so that one never yields more than was counted, and fails on fewer.
+
+use super::Selector;
+use super::compress::compress;
+use crate::engine::nest::Nest;
+use crate::error::{Fault, Result, try_with_capacity};
+use crate::runtime::pool;
+use crate::simd::{self, Isa, Kernel};
+use crate::tuning::{BATCH, CLAIM_BYTES};
+use crate::view::{Ptr, View};
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const MOST_PIECES: usize = 256;
+
+pub struct MaskScan {
+    mask: Ptr,
+    /// Steps through the mask, and through the source beside it.
+    nest: Nest<2>,
+    len: usize,
+    piece_len: usize,
+    /// The number of true elements before each piece, and after the last.
+    before: Vec<usize>,
+}
+
+/// One bit for each of `len` bytes, at most 64, that lie `step` apart.
+#[inline(always)]
+pub unsafe fn truths<S: Isa>(at: Ptr, step: isize, len: usize) -> u64 {
+    // SAFETY: the caller's promise that the bytes are readable.
+    unsafe {
+        if step == 1 && len == 64 {
+            return S::nonzero_bits(at);
+        }
+        (0..len).fold(0, |bits, i| bits | u64::from(at.step(i, step).read::<u8>() != 0) << i)
+    }
+}
+
+impl MaskScan {
+    pub fn new(source: &View, selector: &Selector) -> Result<Self> {
+        let (mask, len) = (&selector.view, selector.view.len());
+        let mut scan = Self { mask: mask.origin(), nest: Nest::default(), len, piece_len: 1, before: vec![0] };
+        if len == 0 {
+            return Ok(scan);
+        }
+        scan.nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
+        scan.nest.merge();
+        let row_bytes = (source.len() / len).saturating_mul(source.item().size()).max(1);
+        scan.piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
+
+        let counts: Vec<_> = (0..len.div_ceil(scan.piece_len)).map(|_| AtomicUsize::new(0)).collect();
+        pool::split(counts.len(), len, |pieces| {
+            for piece in pieces {
+                // SAFETY: the nest spans the mask.
+                counts[piece].store(unsafe { simd::dispatch(Count(&scan, piece)) }, Relaxed);
+            }
+            Ok(())
+        })?;
+        let mut total = 0;
+        scan.before.extend(counts.into_iter().map(|count| {
+            total += count.into_inner();
+            total
+        }));
+        Ok(scan)
+    }
+
+    pub fn pieces(&self) -> usize {
+        self.before.len() - 1
+    }
+
+    /// The number of true elements.
+    pub fn count(&self) -> usize {
+        self.before[self.pieces()]
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    fn elements(&self, pieces: &Range<usize>) -> Range<usize> {
+        pieces.start * self.piece_len..self.len.min(pieces.end * self.piece_len)
+    }
+
+    /// Gives `visit` batches of the source offsets that `pieces` pick, each with the number of its first.
+    pub fn visit(&self, pieces: Range<usize>, visit: &mut dyn FnMut(usize, &[isize])) -> Result<()> {
+        let (mut next, end) = (self.before[pieces.start], self.before[pieces.end]);
+        let mut bounded = |offsets: &[isize]| {
+            if next + offsets.len() <= end && !offsets.is_empty() {
+                visit(next, offsets);
+            }
+            next += offsets.len();
+        };
+        // SAFETY: the nest spans the mask.
+        unsafe { simd::dispatch(Scan(self, self.elements(&pieces), &mut bounded)) };
+        if next == end { Ok(()) } else { Err(Fault::IndexChanged.into()) }
+    }
+
+    /// Every picked source offset, for a mask that broadcasts with other selectors.
+    pub fn offsets(&self) -> Result<Vec<isize>> {
+        let mut all = try_with_capacity(self.count())?;
+        self.visit(0..self.pieces(), &mut |_, offsets| all.extend_from_slice(offsets))?;
+        Ok(all)
+    }
+
+    /// Whether [`MaskScan::compress`] suits elements of `width` bytes.
+    pub fn compresses(&self, width: usize) -> bool {
+        let inner = self.nest.inner();
+        inner.steps == [1, width as isize] && inner.len >= 64 && matches!(width, 1 | 2 | 4 | 8)
+    }
+
+    /// Copies the elements that `pieces` pick to their places in a contiguous result.
+    ///
+    /// # Safety
+    /// `source` is the source's origin; `result` has room for every true element, and is apart.
+    pub unsafe fn compress(&self, pieces: Range<usize>, source: Ptr, result: Ptr, width: usize) -> Result<()> {
+        let (mut next, end) = (Some(self.before[pieces.start]), self.before[pieces.end]);
+        self.nest.runs(self.elements(&pieces), |[mask, offset], len| {
+            next = next.and_then(|next| {
+                let to = result.skip::<u8>(next * width);
+                // SAFETY: the run lies in the mask and the source, and the room in these pieces' part of the result.
+                Some(next + unsafe { compress(self.mask.at(mask), source.at(offset), len, to, end - next, width) }?)
+            });
+        });
+        if next == Some(end) { Ok(()) } else { Err(Fault::IndexChanged.into()) }
+    }
+}
+
+/// Counts the true elements of a piece.
+struct Count<'a>(&'a MaskScan, usize);
+
+impl Kernel for Count<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) -> usize {
+        let Self(scan, piece) = self;
+        let (step, mut count) = (scan.nest.inner().steps[0], 0);
+        scan.nest.runs(
+            scan.elements(&(piece..piece + 1)),
+            #[inline(always)]
+            |[offset, _], len| {
+                let at = scan.mask.at(offset);
+                // SAFETY: bytes of the run.
+                unsafe {
+                    if step == 0 {
+                        return count += len * usize::from(at.read::<u8>() != 0);
+                    }
+                    for word in 0..len / 64 {
+                        count += truths::<S>(at.step(64 * word, step), step, 64).count_ones() as usize;
+                    }
+                    count += truths::<S>(at.step(len / 64 * 64, step), step, len % 64).count_ones() as usize;
+                }
+            },
+        );
+        count
+    }
+}
+
+/// Yields the source offsets beside the true elements of a range.
+struct Scan<'a>(&'a MaskScan, Range<usize>, &'a mut dyn FnMut(&[isize]));
+
+impl Kernel for Scan<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Self(scan, elements, flush) = self;
+        let [mask_step, source_step] = scan.nest.inner().steps;
+        let (mut batch, mut filled) = ([MaybeUninit::<isize>::uninit(); BATCH], 0);
+        scan.nest.runs(
+            elements,
+            #[inline(always)]
+            |[mask, source], len| {
+                for start in (0..len).step_by(64) {
+                    let at = scan.mask.at(mask).step(start, mask_step);
+                    // SAFETY: bytes of the run.
+                    let mut bits = unsafe { truths::<S>(at, mask_step, (len - start).min(64)) };
+                    while bits != 0 {
+                        batch[filled].write(source + (start + bits.trailing_zeros() as usize) as isize * source_step);
+                        filled += 1;
+                        bits &= bits - 1;
+                    }
+                    if filled > BATCH - 64 {
+                        // SAFETY: the first `filled` are written.
+                        flush(unsafe { batch[..filled].assume_init_ref() });
+                        filled = 0;
+                    }
+                }
+            },
+        );
+        // SAFETY: as above.
+        flush(unsafe { batch[..filled].assume_init_ref() });
+    }
+}

@@ -1,0 +1,132 @@
+//! What happens at each picked offset.
+
+use crate::dtype::{DType, with_type};
+use crate::engine::chunk::{Chunk, with_chunk};
+use crate::engine::nest::Axis;
+use crate::number::{Bool, Number};
+use crate::simd::prefetch;
+use crate::view::{Item, Ptr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// From the picked element to the other tensor.
+    Read,
+    /// From the other tensor to the picked element.
+    Write,
+    /// Adds the other tensor's element to the picked one.
+    Add(DType),
+    /// Writes the picked element's address to the other tensor, as i64.
+    Locate,
+}
+
+/// Three loops: `repeat`, then the offsets, then `run`. Steps are for the picked side, then the other.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub picked: Ptr,
+    pub offsets: &'a [isize],
+    pub other: Ptr,
+    /// From one offset's element of the other tensor to the next one's.
+    pub other_step: isize,
+    pub run: Axis<2>,
+    pub repeat: Axis<2>,
+}
+
+impl Transfer {
+    /// # Safety
+    /// Every element of the batch is valid for this transfer of `item`, and the two sides are apart.
+    pub unsafe fn apply(self, mut batch: Batch, item: Item) {
+        let mut size = item.size();
+        // SAFETY: the caller's promise; a contiguous run moves as one wide element.
+        unsafe {
+            match (self, item) {
+                (Self::Locate, _) => batch.each(|picked, other| other.write(picked.0.addr() as i64)),
+                (Self::Add(dtype), _) => with_type!(dtype, T => batch.each_of::<T>(|picked, other| {
+                    picked.write(picked.read::<T>().plus(other.read()));
+                })),
+                (_, Item::Number(DType::Bool)) => {
+                    let copy = |from: Ptr, to: Ptr| to.write(from.read::<Bool>().canonical());
+                    match self {
+                        Self::Read => batch.each_of::<Bool>(copy),
+                        _ => batch.each_of::<Bool>(|picked, other| copy(other, picked)),
+                    }
+                }
+                _ => {
+                    if batch.run.steps == [size as isize; 2] {
+                        (size, batch.run) = (size * batch.run.len, Axis::UNIT);
+                    }
+                    match self {
+                        Self::Read if size > 64 && batch.run.len == 1 => batch.read_rows(size),
+                        Self::Read => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(picked, other))),
+                        _ => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(other, picked))),
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Batch<'_> {
+    #[inline(always)]
+    fn each_offset(self, visit: impl Fn(Ptr, Ptr)) {
+        let [picked_step, other_step] = self.repeat.steps;
+        for turn in 0..self.repeat.len {
+            let (picked, mut other) = (self.picked.step(turn, picked_step), self.other.step(turn, other_step));
+            let mut visit = |offset: isize| {
+                visit(picked.at(offset), other);
+                other = other.at(self.other_step);
+            };
+            let (fours, rest) = self.offsets.as_chunks::<4>();
+            fours.iter().for_each(|four| four.iter().copied().for_each(&mut visit));
+            rest.iter().copied().for_each(visit);
+        }
+    }
+
+    #[inline(always)]
+    fn each_run(self, steps: [isize; 2], visit: impl Fn(Ptr, Ptr)) {
+        for turn in 0..self.repeat.len {
+            let (picked, other) =
+                (self.picked.step(turn, self.repeat.steps[0]), self.other.step(turn, self.repeat.steps[1]));
+            for (number, &offset) in self.offsets.iter().enumerate() {
+                let (picked, other) = (picked.at(offset), other.step(number, self.other_step));
+                for i in 0..self.run.len {
+                    visit(picked.step(i, steps[0]), other.step(i, steps[1]));
+                }
+            }
+        }
+    }
+
+    /// Visits each pair of a picked element and the other tensor's.
+    #[inline(never)]
+    fn each(mut self, visit: impl Fn(Ptr, Ptr)) {
+        if self.run.len == 1 && self.offsets.len() < self.repeat.len.min(8) {
+            // A few channels of many pixels: the long loop goes innermost. Writes to one element keep their order.
+            (self.run, self.repeat) = (self.repeat, Axis::UNIT);
+        }
+        match self.run.len {
+            1 => self.each_offset(visit),
+            _ => self.each_run(self.run.steps, visit),
+        }
+    }
+
+    /// [`Batch::each`], vectorised along contiguous runs of `T`.
+    #[inline(always)]
+    fn each_of<T>(self, visit: impl Fn(Ptr, Ptr)) {
+        let steps = [size_of::<T>() as isize; 2];
+        if self.run.steps == steps { self.each_run(steps, visit) } else { self.each(visit) }
+    }
+
+    /// Copies long rows, asking for the start of each a little early: the hardware cannot guess where it is.
+    unsafe fn read_rows(self, bytes: usize) {
+        for turn in 0..self.repeat.len {
+            let (picked, other) =
+                (self.picked.step(turn, self.repeat.steps[0]), self.other.step(turn, self.repeat.steps[1]));
+            for (number, &offset) in self.offsets.iter().enumerate() {
+                if let Some(&ahead) = self.offsets.get(number + 2) {
+                    (0..bytes.min(512)).step_by(64).for_each(|line| prefetch(picked.at(ahead).skip::<u8>(line)));
+                }
+                // SAFETY: the caller's promise.
+                unsafe { picked.at(offset).0.copy_to_nonoverlapping(other.step(number, self.other_step).0, bytes) };
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Orders and shares out the loops of an advanced index.
+
+use super::Checks;
+use super::mask::MaskScan;
+use super::positions::Positions;
+use super::selection::Selection;
+use super::transfer::{Batch, Transfer};
+use crate::dtype::DType;
+use crate::engine::nest::{Axis, Nest};
+use crate::error::Result;
+use crate::runtime::pool;
+use crate::shape::Shape;
+use crate::tuning::{BATCH, CLAIM_BYTES};
+use crate::view::{Item, View};
+use std::ops::Range;
+
+/// Bytes in a row from which threads can write duplicates' rows side by side without sharing cache lines much.
+const OWNED_ROW_BYTES: usize = 256;
+
+/// Where the offsets come from, in pieces that threads can take.
+enum Picks<'a> {
+    Mask(&'a MaskScan),
+    Positions { positions: Positions<'a>, count: usize, batch: usize },
+}
+
+impl Picks<'_> {
+    fn pieces(&self) -> usize {
+        match self {
+            Self::Mask(scan) => scan.pieces(),
+            Self::Positions { count, batch, .. } => count.div_ceil(*batch),
+        }
+    }
+
+    fn visit(&self, pieces: Range<usize>, visit: &mut dyn FnMut(usize, &[isize])) -> Result<()> {
+        match *self {
+            Self::Mask(scan) => scan.visit(pieces, visit),
+            Self::Positions { ref positions, count, batch } => {
+                positions.visit(pieces.start * batch..count.min(pieces.end * batch), batch, visit)
+            }
+        }
+    }
+}
+
+/// The loops around and inside the one over the offsets.
+struct Loops<'a> {
+    source: &'a View<'a>,
+    other: &'a View<'a>,
+    transfer: Transfer,
+    /// Steps through the other tensor as the offsets go by.
+    block: Nest<1>,
+    /// The source's finest axis, if no selector indexes it.
+    run: Axis<2>,
+    /// The remaining axes.
+    rest: Nest<2>,
+}
+
+impl<'a> Loops<'a> {
+    fn new(selection: &Selection<'a>, other: &'a View<'a>, transfer: Transfer) -> Self {
+        let Selection { source, block, block_at, .. } = selection;
+        let other_step = |axis: usize| other.broadcast_step(axis, selection.shape.len());
+        let sizes: Shape = selection.rest.iter().map(|&axis| source.dims()[axis]).collect();
+        let mut rest = Nest::new(&sizes, |i| {
+            [source.step(selection.rest[i]), other_step(if i < *block_at { i } else { i + block.len() })]
+        });
+        rest.sort_by_operand(0);
+        rest.merge();
+        let indexed = selection.selectors.iter().flat_map(|selector| selector.axes());
+        let finest = indexed.map(|axis| source.step(axis).unsigned_abs()).filter(|&step| step != 0).min();
+        let inside = finest.is_none_or(|finest| rest.inner().steps[0].unsigned_abs() < finest);
+        let run = if inside { rest.take(0) } else { Axis::UNIT };
+        let mut block = Nest::new(block, |axis| [other_step(block_at + axis)]);
+        block.merge();
+        Self { source, other, transfer, block, run, rest }
+    }
+
+    /// Transfers at `offsets`, of which the first is number `first`, for the points `rest` of the remaining axes.
+    unsafe fn transfer(&self, rest: Range<usize>, first: usize, mut offsets: &[isize]) {
+        let [other_step] = self.block.inner().steps;
+        self.block.runs(first..first + offsets.len(), |[in_block], len| {
+            let offsets = offsets.split_off(..len).expect("one offset for each point");
+            self.rest.runs(rest.clone(), |[picked, other], len| {
+                let (picked, other) = (self.source.origin().at(picked), self.other.origin().at(other + in_block));
+                let repeat = Axis { len, ..self.rest.inner() };
+                let batch = Batch { picked, offsets, other, other_step, run: self.run, repeat };
+                // SAFETY: offsets are checked, the nests span both tensors, and the caller vouches for the rest.
+                unsafe { self.transfer.apply(batch, self.source.item()) };
+            });
+        });
+    }
+}
+
+/// Applies `transfer` between each selected element and its counterpart in `other`.
+///
+/// # Safety
+/// `other` broadcasts to the selection's shape. Whichever side `transfer` writes is writable, has distinct
+/// elements of the right item, and is apart from the other side and from the selectors.
+pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, checks: Checks) -> Result<()> {
+    if selection.shape.contains(&0) {
+        return Ok(());
+    }
+    let (item, size) = (selection.source.item(), other.item().size());
+    let loops = Loops::new(selection, other, transfer);
+    let (count, rests, run_bytes) = (loops.block.count(), loops.rest.count(), loops.run.len.saturating_mul(size));
+    // A scattered element costs about as much as 32 contiguous bytes do.
+    let mut bytes = (count * rests).saturating_mul(run_bytes.saturating_mul(2).max(32));
+
+    let picks = match (selection.selectors, &selection.masks[..]) {
+        ([_], [scan]) => {
+            bytes = bytes.saturating_add(scan.len());
+            let packed = loops.block.inner().steps == [size as isize] && rests * loops.run.len == 1;
+            if transfer == Transfer::Read && item != Item::Number(DType::Bool) && packed && scan.compresses(size) {
+                // SAFETY: `other` is contiguous, with one element for each true one.
+                return pool::split(scan.pieces(), bytes, |pieces| unsafe {
+                    scan.compress(pieces, selection.source.origin(), other.origin(), size)
+                });
+            }
+            Picks::Mask(scan)
+        }
+        _ => {
+            let positions = Positions::new(selection)?;
+            if checks == Checks::First {
+                positions.check()?;
+            }
+            Picks::Positions { positions, count, batch: (CLAIM_BYTES / 2 / run_bytes).clamp(1, BATCH) }
+        }
+    };
+
+    // One batch of offsets serves a group of the remaining points, few enough to stay in cache between batches.
+    let group = (CLAIM_BYTES / count.saturating_mul(run_bytes)).clamp(16.min(rests), rests);
+    let (groups, pieces) = (rests.div_ceil(group), picks.pieces());
+    let visit = |number: usize, pieces: Range<usize>| {
+        let rest = number * group..rests.min((number + 1) * group);
+        // SAFETY: the caller's promise. The splits below give each written element to one thread.
+        picks.visit(pieces, &mut |first, offsets| unsafe { loops.transfer(rest.clone(), first, offsets) })
+    };
+    let may_repeat = matches!((transfer, &picks), (Transfer::Write | Transfer::Add(_), Picks::Positions { .. }));
+    let threads = pool::threads_for(bytes);
+    if !may_repeat {
+        pool::split(groups * pieces, bytes, |units| {
+            (units.start / pieces..units.end.div_ceil(pieces)).try_for_each(|number| {
+                let first = number * pieces;
+                visit(number, units.start.max(first) - first..units.end.min(first + pieces) - first)
+            })
+        })
+    } else if groups >= threads || run_bytes < OWNED_ROW_BYTES {
+        pool::split(groups, bytes, |mut numbers| numbers.try_for_each(|number| visit(number, 0..pieces)))
+    } else {
+        // Every thread reads all positions in order, and writes the rows that hash to it.
+        pool::split(threads, bytes, |owners| {
+            picks.visit(0..pieces, &mut |first, offsets| {
+                for (number, offset) in offsets.iter().enumerate() {
+                    let hash = (*offset as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+                    if owners.contains(&((hash * threads) >> 32)) {
+                        // SAFETY: the caller's promise; equal offsets have one owner.
+                        unsafe { loops.transfer(0..rests, first + number, std::slice::from_ref(offset)) };
+                    }
+                }
+            })
+        })
+    }
+}

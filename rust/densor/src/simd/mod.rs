@@ -1,0 +1,161 @@
+//! Chooses vector instructions at run time.
+//!
+//! A [`Kernel`] is written once and compiled for each [`Isa`]. Most are plain loops that the compiler
+//! vectorises; the few that move lanes about use [`Vector`].
+
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(target_arch = "aarch64")]
+use neon as arch;
+#[cfg(target_arch = "x86_64")]
+use x86 as arch;
+
+pub use arch::{prefetch, stream, stream_fence};
+
+use crate::number::Number;
+use crate::view::Ptr;
+use half::f16;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// One element at a time: the twin that defines every answer.
+    Scalar,
+    /// The 128-bit vectors that every CPU of the architecture has.
+    Baseline,
+    Avx2,
+}
+
+impl Level {
+    pub fn parse(name: &str) -> Option<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "scalar" => Some(Self::Scalar),
+            "sse2" | "neon" => Some(Self::Baseline),
+            "avx2" => Some(Self::Avx2),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Baseline => arch::BASELINE_NAME,
+            Self::Avx2 => "avx2",
+        }
+    }
+}
+
+/// Never above what the CPU has: only [`cap_level`] raises it.
+static LEVEL: AtomicU8 = AtomicU8::new(Level::Baseline as u8);
+
+#[inline(always)]
+pub fn level() -> Level {
+    match LEVEL.load(Relaxed) {
+        0 => Level::Scalar,
+        1 => Level::Baseline,
+        _ => Level::Avx2,
+    }
+}
+
+/// Uses the best level that the CPU has, up to `cap`.
+pub fn cap_level(cap: Level) {
+    LEVEL.store(arch::best_level().min(cap) as u8, Relaxed);
+}
+
+/// A loop to compile for each instruction set.
+pub trait Kernel {
+    type Output;
+
+    /// Implementations, and all that they call, are `#[inline(always)]`: that is what gives them the instructions.
+    ///
+    /// # Safety
+    /// The CPU has `S`, and the kernel's addresses are valid as its type describes.
+    unsafe fn run<S: Isa>(self) -> Self::Output;
+}
+
+/// Runs `kernel` at the current level.
+///
+/// # Safety
+/// The kernel's addresses are valid as its type describes.
+#[inline(always)]
+pub unsafe fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    #[inline(never)]
+    unsafe fn plain<S: Isa, K: Kernel>(kernel: K) -> K::Output {
+        // SAFETY: the caller's promise, for an instruction set that every CPU has.
+        unsafe { kernel.run::<S>() }
+    }
+    // SAFETY: the caller's promise; `LEVEL` is one that the CPU has.
+    unsafe {
+        match level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => x86::with_avx2(kernel),
+            Level::Scalar => plain::<Scalar, K>(kernel),
+            _ => plain::<arch::Baseline, K>(kernel),
+        }
+    }
+}
+
+/// An instruction set. The default methods are the scalar twins of the overriding ones.
+///
+/// Each method needs a CPU with the instruction set, and addresses valid for the sizes that it names.
+pub trait Isa {
+    /// Whether kernels may use vectors at all.
+    const VECTORS: bool = true;
+    /// Whether [`Isa::shuffle`] is one instruction.
+    const SHUFFLES: bool = false;
+    /// The widest vector.
+    type Wide: Vector;
+    /// A vector of one lane.
+    type Narrow: Vector;
+
+    /// One bit for each of 64 bytes, set where the byte is not zero.
+    #[inline(always)]
+    unsafe fn nonzero_bits(bytes: Ptr) -> u64 {
+        // SAFETY: the trait's contract.
+        let bytes: [u8; 64] = unsafe { bytes.read() };
+        bytes.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte != 0))
+    }
+
+    /// The bytes at the places that `order` lists, each below 16.
+    #[inline(always)]
+    unsafe fn shuffle(bytes: [u8; 16], order: [u8; 16]) -> [u8; 16] {
+        order.map(|place| bytes[usize::from(place % 16)])
+    }
+
+    #[inline(always)]
+    unsafe fn widen_f16(halves: [f16; 8]) -> [f32; 8] {
+        halves.map(Number::cast)
+    }
+
+    #[inline(always)]
+    unsafe fn narrow_f16(floats: [f32; 8]) -> [f16; 8] {
+        floats.map(Number::cast)
+    }
+}
+
+struct Scalar;
+
+impl Isa for Scalar {
+    const VECTORS: bool = false;
+    type Wide = <arch::Baseline as Isa>::Narrow;
+    type Narrow = Self::Wide;
+}
+
+/// One or two lanes of 16 bytes, which never exchange elements. `W` is an element's width: 1, 2, 4 or 8.
+///
+/// Each method needs a CPU with the vector's instruction set, and valid addresses.
+pub trait Vector: Copy {
+    const LANES: usize;
+
+    /// Loads lane `i` from `i * lane_step` bytes past `from`.
+    unsafe fn load_lanes(from: Ptr, lane_step: isize) -> Self;
+    /// Stores lane `i` at `i * lane_step` bytes past `to`.
+    unsafe fn store_lanes(self, to: Ptr, lane_step: isize);
+    /// Alternates the elements of `self` and `other`, and gives the first half of them, then the second.
+    unsafe fn zip<const W: usize>(self, other: Self) -> (Self, Self);
+    /// Undoes [`Vector::zip`]: the even elements of `self` and `other`, then the odd ones.
+    unsafe fn unzip<const W: usize>(self, other: Self) -> (Self, Self);
+}

@@ -1,0 +1,36 @@
+//! Every size at which a kernel changes strategy, with the `scripts/bench` workload that chose it.
+//! None of them changes a result, and the tests run both sides of each.
+
+/// Bytes read and written from which a call shares its work with the pool (`clamp-64k`, `mask-rows`).
+pub const PARALLEL_BYTES: usize = 384 << 10;
+
+/// Bytes that each thread must get, so that a large machine wakes few threads for a middling call.
+pub const BYTES_PER_THREAD: usize = 192 << 10;
+
+/// Bytes that a thread claims at a time (`clamp-1m`).
+pub const CLAIM_BYTES: usize = 128 << 10;
+
+/// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
+/// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
+pub const STREAM_BYTES: usize = 20 << 20;
+
+/// Bytes of a block that is converted or gathered on its way to a kernel; several share L1 (`pixels`).
+pub const STAGE_BYTES: usize = 8 << 10;
+
+/// Bytes of a tile that needs no staging.
+pub const DIRECT_BYTES: usize = 64 << 10;
+
+/// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`).
+pub const SHORT_AXIS: usize = 64;
+
+/// Bytes that a transposing tile reads from each source row (`reverse-2048`, `detections`).
+pub const TRANSPOSE_ROW_BYTES: usize = 128;
+
+/// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
+pub const ALIGN_BYTES: usize = 2 << 10;
+
+/// Offsets that indexing computes at a time (`elements`, `pairs`).
+pub const BATCH: usize = 1024;
+
+/// True elements in 64 from which a mask compresses by table instead of bit by bit (`mask-10%`).
+pub const DENSE_MASK: usize = 12;
