@@ -1,0 +1,148 @@
+using System.Buffers;
+using System.Runtime.CompilerServices;
+using Densor.Native;
+
+namespace Densor;
+
+/// <summary>
+/// Moves elements of any type. The kernels do it, unless the elements hold references, which only managed code
+/// may write: then the kernels check the call and say where each element is, and the loops here move them.
+/// </summary>
+internal static unsafe class Elements<T>
+{
+    private const int Batch = 512;
+
+    private static bool HoldReferences => RuntimeHelpers.IsReferenceOrContainsReferences<T>();
+
+    /// <summary>Copies <paramref name="from"/>, which broadcasts and may overlap.</summary>
+    public static void Copy(scoped in Borrowed from, scoped in Borrowed to)
+    {
+        if (HoldReferences)
+        {
+            Kernels.Check(to, destination: true);
+            Move(Apart(from, to), null, to, null, to);
+        }
+        else
+        {
+            Kernels.Copy(from, to);
+        }
+    }
+
+    public static void Gather(scoped in Selection selection, scoped in Borrowed to, bool fresh)
+    {
+        if (!HoldReferences)
+        {
+            selection.Read(to, fresh);
+            return;
+        }
+
+        Kernels.Check(to, destination: true);
+        Borrowed from = selection.View;
+        using var picked = new Offsets(selection);
+        Shapes.CheckDestination(to.Dimensions, picked.Shape.Dimensions);
+        if (Overlap(from, to))
+        {
+            Borrowed between = DenseTensor<T>.Unwritten(to.Dimensions).Borrow();
+            Move(from, picked.Items, between, null, to);
+            Move(between, null, to, null, to);
+        }
+        else
+        {
+            Move(from, picked.Items, to, null, to);
+        }
+    }
+
+    public static void Scatter(scoped in Selection selection, scoped in Borrowed values)
+    {
+        if (!HoldReferences)
+        {
+            selection.Write(values, accumulate: false);
+            return;
+        }
+
+        Borrowed to = selection.View;
+        Kernels.Check(to, destination: true);
+        using var picked = new Offsets(selection);
+        int ones = values.Dimensions.IndexOfAnyExcept(1) is >= 0 and int first ? first : values.Rank;
+        ReadOnlySpan<nint> trimmed = [.. values.Dimensions[ones..], .. values.Strides[ones..]];
+        Move(Apart(values.With(trimmed, values.Offset), to), null, to, picked.Items, picked.Shape);
+    }
+
+    public static bool Overlap(scoped in Borrowed first, scoped in Borrowed second)
+    {
+        if (HoldReferences)
+        {
+            return first.Buffer<T>().Overlaps(second.Buffer<T>());
+        }
+
+        byte overlap;
+        Kernels.Overlap(first, second, &overlap);
+        return overlap != 0;
+    }
+
+    private static Borrowed Apart(Borrowed input, scoped in Borrowed output)
+    {
+        if (!Overlap(input, output))
+        {
+            return input;
+        }
+
+        Borrowed copy = DenseTensor<T>.Unwritten(input.Dimensions).Borrow();
+        Move(input, null, copy, null, copy);
+        return copy;
+    }
+
+    /// <summary>Moves one element for each of <paramref name="shape"/>'s. A side without listed offsets broadcasts to it.</summary>
+    private static void Move(scoped in Borrowed from, long[]? fromOffsets, scoped in Borrowed to, long[]? toOffsets, scoped in Borrowed shape)
+    {
+        Span<T> source = from.Buffer<T>(), target = to.Buffer<T>();
+        Span<long> reads = stackalloc long[Batch], writes = stackalloc long[Batch];
+        long count = Layout.Count(shape.Dimensions), done = 0;
+        do
+        {
+            int length = (int)Math.Min(Batch, count - done);
+            Find(from, fromOffsets, shape, done, reads[..length]);
+            Find(to, toOffsets, shape, done, writes[..length]);
+            for (int i = 0; i < length; i++)
+            {
+                target[(int)(to.Offset + writes[i])] = source[(int)(from.Offset + reads[i])];
+            }
+
+            done += length;
+        }
+        while (done < count);
+    }
+
+    private static void Find(scoped in Borrowed side, long[]? listed, scoped in Borrowed shape, long first, Span<long> offsets)
+    {
+        if (listed is not null)
+        {
+            listed.AsSpan((int)first, offsets.Length).CopyTo(offsets);
+            return;
+        }
+
+        fixed (long* room = offsets)
+        {
+            Kernels.Offsets(side, shape, (nuint)first, (nint*)room, (nuint)offsets.Length);
+        }
+    }
+
+    /// <summary>Where every selected element is. They are all found, and so all checked, before any is written.</summary>
+    private readonly ref struct Offsets
+    {
+        public Offsets(scoped in Selection selection)
+        {
+            NativeShape shape = selection.Shape();
+            Layout layout = Layout.Sized(shape.Dimensions).Dense(reverseStride: false);
+            Items = ArrayPool<long>.Shared.Rent((int)Layout.Count(layout.Dimensions));
+            Shape = Borrowed.Of<long>(Items, layout.Axes);
+            selection.Locate(Shape);
+        }
+
+        public long[] Items { get; }
+
+        public Borrowed Shape { get; }
+
+        public void Dispose() => ArrayPool<long>.Shared.Return(Items);
+    }
+}

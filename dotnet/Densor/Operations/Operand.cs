@@ -1,0 +1,67 @@
+using System.Runtime.CompilerServices;
+using Densor.Native;
+
+namespace Densor;
+
+/// <summary>A scalar, a tensor, or nothing (<c>default</c> or <c>null</c>). Values convert to it implicitly.</summary>
+/// <remarks>A scalar has no type of its own, only a kind: bool, integer or float. It takes the tensor's type where that is of its kind or above.</remarks>
+public readonly struct Operand
+{
+    // A scalar travels as its own bits: widening it here would obey a thread's flush-to-zero setting.
+    private readonly long _bits;
+    private readonly DType _dtype;
+
+    private Operand(DType dtype, long bits) => (_dtype, _bits) = (dtype, bits);
+
+    private Operand(Tensor? tensor) => Tensor = tensor;
+
+    internal Tensor? Tensor { get; }
+
+    /// <summary>A tensor, which broadcasts; nothing if it is null.</summary>
+    public static implicit operator Operand(Tensor? tensor) => new(tensor);
+
+    /// <summary>A copy of the values, as a tensor of rank 1.</summary>
+    public static implicit operator Operand(ReadOnlySpan<float> values) => new(new DenseTensor<float>(values.ToArray(), [values.Length]));
+
+    /// <summary>A bool scalar.</summary>
+    public static implicit operator Operand(bool value) => new(DType.Bool, value ? 1 : 0);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(byte value) => new(DType.U8, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(sbyte value) => new(DType.I8, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(ushort value) => new(DType.U16, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(short value) => new(DType.I16, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(uint value) => new(DType.U32, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(int value) => new(DType.I32, value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(ulong value) => new(DType.U64, (long)value);
+
+    /// <summary>An integer scalar, held exactly.</summary>
+    public static implicit operator Operand(long value) => new(DType.I64, value);
+
+    /// <summary>A float scalar.</summary>
+    public static implicit operator Operand(Half value) => new(DType.F16, BitConverter.HalfToUInt16Bits(value));
+
+    /// <summary>A float scalar.</summary>
+    public static implicit operator Operand(BF16 value) => new(DType.BF16, Unsafe.BitCast<BF16, ushort>(value));
+
+    /// <summary>A float scalar.</summary>
+    public static implicit operator Operand(float value) => new(DType.F32, BitConverter.SingleToUInt32Bits(value));
+
+    /// <summary>A float scalar.</summary>
+    public static implicit operator Operand(double value) => new(DType.F64, BitConverter.DoubleToInt64Bits(value));
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal Borrowed Borrow() => Tensor is null ? new Borrowed(_dtype, _bits) : Tensor.Borrow();
+}
