@@ -1,0 +1,1 @@
+"""Generates conformance cases, with PyTorch as the oracle. ../README.md gives their format."""
