@@ -10,6 +10,20 @@ namespace Densor.Native;
 /// <summary>Each export as a method that pins its tensors for the length of the call, and throws if it fails.</summary>
 internal static unsafe class Kernels
 {
+    /// <summary>Tells the system that a large tensor has just been allocated.</summary>
+    public static void Advise(scoped in Borrowed tensor)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* tensorData = &tensor.Data, tensorLayout = &Unsafe.As<nint, byte>(ref tensor.Layout))
+        {
+            Descriptor tensorPinned = tensor.Describe(tensorData, tensorLayout);
+            status = Interop.densor_advise((nint)(&tensorPinned));
+        }
+        GC.KeepAlive(tensor.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Checks that a view stays in its buffer and, for a destination, that its elements are distinct.</summary>
     public static void Check(scoped in Borrowed view, bool destination)
     {
@@ -214,7 +228,7 @@ internal static unsafe class Kernels
     }
 
     /// <summary>Whether the address ranges of two views meet.</summary>
-    public static void Overlap(scoped in Borrowed first, scoped in Borrowed second, byte* overlap)
+    public static void Overlap(scoped in Borrowed first, scoped in Borrowed second, bool* overlap)
     {
         Library.Ensure();
         Status status;
@@ -342,6 +356,17 @@ internal static unsafe class Kernels
             status = Interop.densor_top_k_shape((nint)(&inputPinned), k, axis, (nint)shape);
         }
         GC.KeepAlive(input.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Clamps a short contiguous run to scalar bounds, if that needs no plan, and tells whether it did.</summary>
+    public static void TryClampRun(ClampRun* run, bool* done)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_try_clamp_run((nint)run, (nint)done);
+        }
         if (status != Status.Ok) Library.Throw(status);
     }
 }

@@ -85,6 +85,20 @@ internal enum Status : byte
     Panic = 7,
 }
 
+/// <summary>Two contiguous runs in pinned memory, and two scalar bounds as their bytes. An absent bound has dtype 0.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ClampRun
+{
+    public byte* Source;
+    public byte* Destination;
+    public nuint Length;
+    public long Min;
+    public long Max;
+    public DType DType;
+    public DType MinDType;
+    public DType MaxDType;
+}
+
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct Descriptor

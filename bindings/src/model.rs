@@ -62,11 +62,11 @@ fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
     }
 }
 
-/// A field or parameter. A `u32` that is named after an enum, as `map_op` is, has that enum's type in C#.
+/// A field or parameter. A `u32` whose name ends in an enum's, as `map_op` does, has that enum's type in C#.
 fn typed(inventory: &RustInventory, name: &str, id: &TypeId) -> Member {
     let (raw, named) = (type_name(inventory, id), pascal_case(name));
-    let is_enum = inventory.types.values().any(|ty| ty.name == named && matches!(ty.kind, TypeKind::Enum(_)));
-    let ty = if is_enum && raw == "uint" { named } else { raw.clone() };
+    let mut enums = inventory.types.values().filter(|ty| matches!(ty.kind, TypeKind::Enum(_)));
+    let ty = enums.find(|ty| raw == "uint" && named.ends_with(&ty.name)).map_or(&raw, |ty| &ty.name).clone();
     Member { ty, raw: if raw.ends_with('*') { "nint".into() } else { raw }, ..Member::default() }
 }
 

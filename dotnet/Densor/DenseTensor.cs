@@ -1,3 +1,6 @@
+using System.Runtime.CompilerServices;
+using Densor.Native;
+
 namespace Densor;
 
 /// <summary>A tensor whose elements fill <see cref="Buffer"/>: row-major, or column-major with <c>reverseStride</c>.</summary>
@@ -14,7 +17,7 @@ public sealed class DenseTensor<T> : Tensor<T>
     /// <summary>A tensor of default elements, stored column-major if <paramref name="reverseStride"/>.</summary>
     /// <exception cref="ArgumentException">A size is negative, the rank is above 32, or an array cannot hold the elements.</exception>
     public DenseTensor(ReadOnlySpan<int> dimensions, bool reverseStride = false)
-        : this(Layout.Sized(dimensions).Dense(reverseStride))
+        : this(Layout.Sized(dimensions).Dense(reverseStride), zeroed: true)
     {
     }
 
@@ -30,18 +33,22 @@ public sealed class DenseTensor<T> : Tensor<T>
     {
     }
 
-    private DenseTensor(Layout dense)
-        : base(new T[Layout.Count(dense.Dimensions)], dense)
+    private DenseTensor(Layout dense, bool zeroed)
+        : base(Allocate((int)Layout.Count(dense.Dimensions), zeroed), dense)
     {
+        // The kernels have their own, higher threshold; this one spares small tensors the call.
+        if (Length * Unsafe.SizeOf<T>() >= 1 << 20 && !RuntimeHelpers.IsReferenceOrContainsReferences<T>())
+        {
+            Kernels.Advise(Borrow());
+        }
     }
 
     /// <summary>The elements in flat order. The memory is the tensor's own.</summary>
     public Memory<T> Buffer => Memory;
 
     /// <summary>A tensor that holds old data: it must not reach a user until all of it is written.</summary>
-    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false)
-    {
-        Layout dense = Layout.Sized(dimensions).Dense(reverseStride);
-        return new DenseTensor<T>(GC.AllocateUninitializedArray<T>((int)Layout.Count(dense.Dimensions)), dense);
-    }
+    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false) =>
+        new(Layout.Sized(dimensions).Dense(reverseStride), zeroed: false);
+
+    private static T[] Allocate(int length, bool zeroed) => zeroed ? new T[length] : GC.AllocateUninitializedArray<T>(length);
 }

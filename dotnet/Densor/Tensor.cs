@@ -96,6 +96,20 @@ public abstract partial class Tensor
     /// <summary>The elements, for a kernel that may move them or compute with them.</summary>
     internal abstract Borrowed Borrow();
 
+    /// <summary>Whether the sizes and strides are the same. They are too few for a vectorised comparison to pay.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private protected bool HasAxesOf(Tensor other)
+    {
+        int[] own = _axes, theirs = other._axes;
+        bool same = own.Length == theirs.Length;
+        for (int i = 0; same && i < own.Length; i++)
+        {
+            same = own[i] == theirs[i];
+        }
+
+        return same;
+    }
+
     /// <summary>Checks and borrows a tensor that values are computed into.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static Borrowed Destination<T>(Tensor<T> destination, [CallerArgumentExpression(nameof(destination))] string? name = null)

@@ -75,9 +75,9 @@ internal static unsafe class Elements<T>
             return first.Buffer<T>().Overlaps(second.Buffer<T>());
         }
 
-        byte overlap;
+        bool overlap;
         Kernels.Overlap(first, second, &overlap);
-        return overlap != 0;
+        return overlap;
     }
 
     private static Borrowed Apart(Borrowed input, scoped in Borrowed output)

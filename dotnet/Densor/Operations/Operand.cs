@@ -7,15 +7,17 @@ namespace Densor;
 /// <remarks>A scalar has no type of its own, only a kind: bool, integer or float. It takes the tensor's type where that is of its kind or above.</remarks>
 public readonly struct Operand
 {
-    // A scalar travels as its own bits: widening it here would obey a thread's flush-to-zero setting.
-    private readonly long _bits;
-    private readonly DType _dtype;
-
-    private Operand(DType dtype, long bits) => (_dtype, _bits) = (dtype, bits);
+    private Operand(DType dtype, long bits) => (DType, Bits) = (dtype, bits);
 
     private Operand(Tensor? tensor) => Tensor = tensor;
 
     internal Tensor? Tensor { get; }
+
+    /// <summary>A scalar's type, or 0.</summary>
+    internal DType DType { get; }
+
+    /// <summary>A scalar's own bits: widening it here would obey a thread's flush-to-zero setting.</summary>
+    internal long Bits { get; }
 
     /// <summary>A tensor, which broadcasts; nothing if it is null.</summary>
     public static implicit operator Operand(Tensor? tensor) => new(tensor);
@@ -63,5 +65,5 @@ public readonly struct Operand
     public static implicit operator Operand(double value) => new(DType.F64, BitConverter.DoubleToInt64Bits(value));
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    internal Borrowed Borrow() => Tensor is null ? new Borrowed(_dtype, _bits) : Tensor.Borrow();
+    internal Borrowed Borrow() => Tensor is null ? new Borrowed(DType, Bits) : Tensor.Borrow();
 }

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using Densor.Native;
 
 namespace Densor;
@@ -32,8 +34,13 @@ public partial class Tensor<T>
 
     /// <inheritdoc cref="Clamp{TOut}(Operand, Operand)"/>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
-    public void Clamp<TOut>(Operand min, Operand max, Tensor<TOut> destination) =>
-        Kernels.Map(MapOp.Clamp, BorrowValues(), min.Borrow(), max.Borrow(), Destination(destination));
+    public void Clamp<TOut>(Operand min, Operand max, Tensor<TOut> destination)
+    {
+        if (typeof(T) != typeof(TOut) || !TryClampRun(min, max, Unsafe.As<Tensor<T>>(destination)))
+        {
+            Map.Into(MapOp.Clamp, this, min, max, destination);
+        }
+    }
 
     /// <inheritdoc cref="Clamp(Operand, Operand)"/>
     public void ClampInPlace(Operand min = default, Operand max = default) => Clamp(min, max, this);
@@ -46,4 +53,36 @@ public partial class Tensor<T>
     /// <inheritdoc cref="Normalize{TOut}(Operand, Operand)"/>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
     public void Normalize<TOut>(Operand mean, Operand std, Tensor<TOut> destination) => Map.Into(MapOp.Normalize, this, mean, std, destination);
+
+    /// <summary>The short way for dense tensors of one layout and scalar bounds, where the call would cost more than the work.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private unsafe bool TryClampRun(in Operand min, in Operand max, Tensor<T> destination)
+    {
+        if (DTypes.Of<T>() == 0 || min.Tensor is not null || max.Tensor is not null
+            || this is not DenseTensor<T> || destination is not DenseTensor<T> || !HasAxesOf(destination))
+        {
+            return false;
+        }
+
+        bool done;
+        fixed (byte* from = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(Span)), to = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(destination.Span)))
+        {
+            var run = new ClampRun
+            {
+                Source = from,
+                Destination = to,
+                Length = (nuint)Length,
+                DType = DTypes.Of<T>(),
+                Min = min.Bits,
+                MinDType = min.DType,
+                Max = max.Bits,
+                MaxDType = max.DType,
+            };
+            Kernels.TryClampRun(&run, &done);
+        }
+
+        GC.KeepAlive(this);
+        GC.KeepAlive(destination);
+        return done;
+    }
 }

@@ -45,6 +45,20 @@ pub struct Selector {
     pub label: u32,
 }
 
+/// Two contiguous runs in pinned memory, and two scalar bounds as their bytes. An absent bound has dtype 0.
+#[ffi]
+#[derive(Clone, Copy)]
+pub struct ClampRun {
+    pub source: *const u8,
+    pub destination: *mut u8,
+    pub length: usize,
+    pub min: i64,
+    pub max: i64,
+    pub d_type: u32,
+    pub min_d_type: u32,
+    pub max_d_type: u32,
+}
+
 #[cold]
 pub fn malformed(cause: &str) -> Error {
     Fault::Argument(format!("malformed call: {cause}")).into()
@@ -64,6 +78,7 @@ pub unsafe fn items<'a, T>(data: *const T, len: usize) -> Result<&'a [T]> {
 
 /// # Safety
 /// `data` is null, or valid for `len` items for `'a` and used by nobody else.
+#[inline(always)]
 pub unsafe fn items_mut<'a, T>(data: *mut T, len: usize) -> Result<&'a mut [T]> {
     // SAFETY: the caller's promise.
     unsafe { Ok(if items(data, len)?.is_empty() { &mut [] } else { slice::from_raw_parts_mut(data, len) }) }
@@ -73,6 +88,7 @@ pub unsafe fn items_mut<'a, T>(data: *mut T, len: usize) -> Result<&'a mut [T]> 
 ///
 /// # Safety
 /// As [`items_mut`].
+#[inline(always)]
 pub unsafe fn give<T: Copy>(out: *mut T, values: &[T]) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { items_mut(out, values.len()) }.map(|out| out.copy_from_slice(values))
@@ -137,6 +153,12 @@ pub unsafe fn operand<'a>(descriptor: *const Descriptor) -> Result<Operand<'a>> 
             _ => Operand::tensor(view(descriptor)?),
         })
     }
+}
+
+/// The scalar of a dtype's code and its bytes, or none for code 0.
+#[inline(always)]
+pub fn scalar(code: u32, bits: i64) -> Result<Option<Scalar>> {
+    Ok(if code == 0 { None } else { Some(Scalar::from_bits(DType::decode(code)?, bits as u64)) })
 }
 
 pub unsafe fn selectors<'a>(list: *const Selector, count: usize) -> Result<ArrayVec<densor::Selector<'a>, MAX_RANK>> {

@@ -3,7 +3,9 @@
 //! Every pointer is null or valid for the call. A `shape` has room for a rank and 32 sizes.
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "one contract, stated above")]
 
-use crate::descriptor::{self as read, Descriptor, OperandKind, Selector, give, give_shape, items, items_mut};
+use crate::descriptor::{
+    self as read, ClampRun, Descriptor, OperandKind, Selector, give, give_shape, items, items_mut,
+};
 use crate::enums::{DType, MapOp, ReduceOp};
 use crate::status::{Status, guard, last_message};
 use densor::raw::npy::{self, Parsed};
@@ -23,7 +25,7 @@ pub fn inventory() -> RustInventory {
     }
     listing!(
         densor_last_error densor_start densor_max_threads densor_set_max_threads densor_simd_level densor_panic
-        densor_create densor_check densor_overlap densor_copy densor_offsets densor_map_shape densor_map
+        densor_create densor_advise densor_check densor_overlap densor_copy densor_offsets densor_map_shape densor_map densor_try_clamp_run
         densor_index_shape densor_index densor_index_put densor_locate densor_reduce_shape densor_reduce
         densor_softmax densor_top_k_shape densor_top_k densor_npy_read_header densor_npy_write_header;
         DType MapOp ReduceOp OperandKind NpyHeader
@@ -94,6 +96,12 @@ pub unsafe fn densor_create(
     })
 }
 
+/// Tells the system that a large tensor has just been allocated.
+#[ffi]
+pub unsafe fn densor_advise(tensor: *const Descriptor) -> Status {
+    guard(|| unsafe { read::view(tensor) }.map(|tensor| raw::advise_huge_pages(&tensor)))
+}
+
 /// Checks that a view stays in its buffer and, for a destination, that its elements are distinct.
 #[ffi]
 pub unsafe fn densor_check(view: *const Descriptor, destination: bool) -> Status {
@@ -104,8 +112,8 @@ pub unsafe fn densor_check(view: *const Descriptor, destination: bool) -> Status
 
 /// Whether the address ranges of two views meet.
 #[ffi]
-pub unsafe fn densor_overlap(first: *const Descriptor, second: *const Descriptor, overlap: *mut u8) -> Status {
-    guard(|| unsafe { give(overlap, &[raw::ranges_overlap(&read::view(first)?, &read::view(second)?).into()]) })
+pub unsafe fn densor_overlap(first: *const Descriptor, second: *const Descriptor, overlap: *mut bool) -> Status {
+    guard(|| unsafe { give(overlap, &[raw::ranges_overlap(&read::view(first)?, &read::view(second)?)]) })
 }
 
 /// Copies with cast, broadcast and change of layout.
@@ -156,6 +164,17 @@ pub unsafe fn densor_map(
     guard(|| unsafe {
         let operands = [read::operand(first)?, read::operand(second)?, read::operand(third)?];
         map::run(MapOp::decode(map_op)?, &operands, &read::view_mut(destination)?)
+    })
+}
+
+/// Clamps a short contiguous run to scalar bounds, if that needs no plan, and tells whether it did.
+#[ffi]
+pub unsafe fn densor_try_clamp_run(run: *const ClampRun, done: *mut bool) -> Status {
+    guard(|| unsafe {
+        let it = &items(run, 1)?[0];
+        let bounds = [read::scalar(it.min_d_type, it.min)?, read::scalar(it.max_d_type, it.max)?];
+        let (dtype, present) = (DType::decode(it.d_type)?, !it.source.is_null() && !it.destination.is_null());
+        give(done, &[present && map::try_clamp_run(dtype, it.source, it.destination, it.length, bounds)])
     })
 }
 

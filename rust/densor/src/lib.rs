@@ -48,7 +48,7 @@ pub mod raw {
     pub use crate::dtype::DType;
     pub use crate::error::Fault;
     pub use crate::overlap::ranges_overlap;
-    pub use crate::runtime::{pool::split, start, with_ieee_floats};
+    pub use crate::runtime::{advise_huge_pages, pool::split, start, with_ieee_floats};
     pub use crate::scalar::Scalar;
     pub use crate::shape::{MAX_RANK, Shape, dense_strides};
     pub use crate::view::{Buffer, Item, View, ViewMut};

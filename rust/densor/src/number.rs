@@ -2,6 +2,7 @@
 
 use crate::dtype::DType;
 use half::{bf16, f16};
+use std::hint::select_unpredictable;
 
 /// A bool as memory holds it: any byte but zero is true.
 #[derive(Clone, Copy, Debug)]
@@ -67,11 +68,25 @@ pub trait Number: Copy + Send + Sync + 'static {
         self
     }
 
+    /// Raises this value to `min`, then lowers it to `max`, which so wins when `min > max`. A comparison with NaN
+    /// is false, so a NaN survives both steps, and so does the sign of a tied zero.
+    #[inline(always)]
+    fn clamped(self, min: Self, max: Self) -> Self {
+        clamp_by_comparing(self, min, max)
+    }
+
     /// The value as a result holds it: a bool becomes 0 or 1.
     #[inline(always)]
     fn canonical(self) -> Self {
         self
     }
+}
+
+#[inline(always)]
+fn clamp_by_comparing<T: Number>(x: T, min: T, max: T) -> T {
+    let raised = if x.less(min) { min } else { x };
+    let lowered = if max.less(raised) { max } else { raised };
+    lowered.nan_if(min.is_nan() | max.is_nan()).canonical()
 }
 
 /// The comparisons of [`Number`], by the built-in operators on `$key`.
@@ -240,6 +255,19 @@ macro_rules! halves {
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 $narrow($widen(self) + $widen(other))
+            }
+
+            /// Two range tests, whose limits and outcomes depend on the bounds alone, and so leave the loop.
+            #[inline(always)]
+            fn clamped(self, min: Self, max: Self) -> Self {
+                let (top, poisoned) = (Self::INFINITY.to_bits() as i16, Number::is_nan(min) | Number::is_nan(max));
+                let low = if poisoned { top + 1 } else { half_key(min.to_bits()) };
+                let (key, high) = (half_key(self.to_bits()), half_key(max.to_bits()));
+                // NaN's key is beyond the infinities', so it is in neither range.
+                let below = (key.wrapping_add(top) as u16) < low.wrapping_add(top) as u16;
+                let above = (top.wrapping_sub(key) as u16) < top.wrapping_sub(high) as u16;
+                let lowered = select_unpredictable(above, max, self);
+                select_unpredictable(below, clamp_by_comparing(min, min, max), lowered)
             }
 
             #[inline(always)]

@@ -20,7 +20,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// The scalar that an element of `dtype` is, given as the low bytes of `bits`.
-    #[inline]
+    #[inline(always)]
     pub fn from_bits(dtype: DType, bits: u64) -> Self {
         with_type!(dtype, T => {
             // SAFETY: no number is wider than `bits`, and every bit pattern is one.
@@ -51,7 +51,7 @@ impl Scalar {
     }
 
     /// The type of a result from this scalar and a tensor of `dtype`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn promote(self, dtype: DType) -> DType {
         match self {
             Self::Int(_) | Self::UInt(_) if dtype == DType::Bool => DType::I64,
@@ -62,7 +62,7 @@ impl Scalar {
 
     /// Whether the value, before any rounding, is within the finite range of the `dtype` it has promoted to.
     /// Infinities and NaN are.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fits(self, dtype: DType) -> bool {
         let limit = match (dtype, self) {
             (DType::F16, _) => f16::MAX.to_f64_const(),
@@ -77,6 +77,7 @@ impl Scalar {
     }
 }
 
+#[inline(always)]
 fn holds(integer: DType, value: i128) -> bool {
     let (least, greatest): (i64, u64) = with_type!(integer, T => (T::LEAST.cast(), T::GREATEST.cast()));
     (least.into()..=greatest.into()).contains(&value)

@@ -14,6 +14,9 @@ pub const CLAIM_BYTES: usize = 128 << 10;
 /// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
 pub const STREAM_BYTES: usize = 20 << 20;
 
+/// Bytes from which a new tensor asks for huge pages, as NumPy's do (`mask`, `totensor`).
+pub const HUGE_PAGE_BYTES: usize = 4 << 20;
+
 /// Bytes of a block that is converted or gathered on its way to a kernel; several share L1 (`pixels`).
 pub const STAGE_BYTES: usize = 8 << 10;
 
@@ -23,8 +26,8 @@ pub const DIRECT_BYTES: usize = 64 << 10;
 /// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`).
 pub const SHORT_AXIS: usize = 64;
 
-/// Bytes that a transposing tile reads from each source row (`reverse-2048`, `detections`).
-pub const TRANSPOSE_ROW_BYTES: usize = 128;
+/// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-2048`).
+pub const TRANSPOSE_BYTES: usize = 256 << 10;
 
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;

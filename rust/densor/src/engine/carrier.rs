@@ -1,9 +1,10 @@
 //! Moves tiles between any layout and dtype and the contiguous runs that kernels work on.
 
 use super::cast::Cast;
+use super::lanes::{Run, kernel};
 use super::tile::{Extent, Plane, TileCopy};
 use crate::dtype::DType;
-use crate::simd;
+
 use crate::tuning::SHORT_AXIS;
 use crate::view::Ptr;
 use std::mem::MaybeUninit;
@@ -35,6 +36,8 @@ pub struct Carrier {
     cast: Cast,
     from_width: usize,
     to_width: usize,
+    /// Whether stores to the destination may bypass the cache, as in [`Run`].
+    pub streams: bool,
 }
 
 impl Carrier {
@@ -44,12 +47,12 @@ impl Carrier {
 
     /// Casts twice, so that values round or wrap as `via` would hold them.
     pub fn via(from: DType, via: DType, to: DType) -> Self {
-        Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size() }
+        Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size(), streams: false }
     }
 
     /// Moves elements of 1, 2, 4 or 8 bytes unchanged.
     pub fn of_width(width: usize) -> Self {
-        Self { cast: Cast::default(), from_width: width, to_width: width }
+        Self { cast: Cast::default(), from_width: width, to_width: width, streams: false }
     }
 
     pub fn canonical_bools() -> Self {
@@ -70,34 +73,46 @@ impl Carrier {
         self.is_identity() && plane.has_runs(self.from_width, extent, flat)
     }
 
-    /// Whether [`Carrier::carry`] needs no block of its own.
-    pub fn carries_directly(&self, from: Plane, to: Plane, extent: Extent) -> bool {
-        let flat = extent.cols < SHORT_AXIS;
-        self.is_identity() || (from.has_runs(self.from_width, extent, flat) && to.has_runs(self.to_width, extent, flat))
+    /// The widest element that [`Carrier::carry`] puts in a block of its own, if it needs one.
+    pub fn staged_width(&self, from: Plane, to: Plane, extent: Extent) -> Option<usize> {
+        let sides = [(from, self.from_width), (to, self.to_width)].into_iter();
+        let staged = sides.filter(|(plane, width)| !plane.has_runs(*width, extent, extent.cols < SHORT_AXIS));
+        staged.map(|(_, width)| width).max().filter(|_| !self.is_identity())
     }
 
     pub unsafe fn carry(&self, from: Plane, to: Plane, extent: Extent) {
+        let (width, flat, copy) = (self.from_width, extent.cols < SHORT_AXIS, kernel!(|byte: u8| byte));
         // SAFETY: the type's contract.
         unsafe {
-            if self.is_identity() {
-                TileCopy { from, to, extent }.run(self.from_width);
+            if !self.is_identity() {
+                self.convert(from, to, extent, flat);
+            } else if self.streams && from.has_runs(width, extent, flat) && to.has_runs(width, extent, flat) {
+                let runs = extent.runs(flat);
+                for row in 0..runs.rows {
+                    copy(&Run {
+                        streams: true,
+                        ..Run::unary(from.element(row, 0), to.element(row, 0), runs.cols * width)
+                    });
+                }
             } else {
-                self.convert(from, to, extent);
+                TileCopy { from, to, extent }.run(width);
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn convert(&self, from: Plane, to: Plane, extent: Extent) {
+    unsafe fn convert(&self, from: Plane, to: Plane, extent: Extent, short: bool) {
         let (mut before, mut after) = (Block::new(), Block::new());
-        let flat = extent.cols < SHORT_AXIS;
+        // The narrow end of a large tile need not fit a block, so it is only laid flat where it does, or already is.
+        let fits = |plane: Plane, width| extent.count() * width <= Block::BYTES || plane.has_runs(width, extent, true);
+        let flat = short && fits(from, self.from_width) && fits(to, self.to_width);
         // SAFETY: the type's contract.
         unsafe {
             let from = Self::of_width(self.from_width).fetch(from, extent, flat, before.address());
-            Self::of_width(self.to_width).fill(to, extent, flat, after.address(), |to| {
-                let runs = if flat { Extent::row(extent.count()) } else { extent };
+            Self::of_width(self.to_width).fill(to, extent, flat, after.address(), |rows| {
+                let (runs, streams) = (extent.runs(flat), self.streams && rows == to);
                 for row in 0..runs.rows {
-                    self.cast.run(from.element(row, 0), to.element(row, 0), runs.cols);
+                    self.cast.run(from.element(row, 0), rows.element(row, 0), runs.cols, streams);
                 }
             });
         }
@@ -130,18 +145,5 @@ impl Carrier {
             // SAFETY: the type's contract.
             unsafe { self.carry(rows, to, extent) };
         }
-    }
-}
-
-/// Copies contiguous rows past the cache.
-///
-/// # Safety
-/// As [`simd::stream`], for each row.
-pub unsafe fn stream_rows(from: Plane, to: Plane, extent: Extent, width: usize) {
-    let flat = from.has_runs(width, extent, true) && to.has_runs(width, extent, true);
-    let runs = if flat { Extent::row(extent.count()) } else { extent };
-    for row in 0..runs.rows {
-        // SAFETY: the caller's promise.
-        unsafe { simd::stream(from.element(row, 0), to.element(row, 0), runs.cols * width) };
     }
 }

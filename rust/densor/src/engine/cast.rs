@@ -47,12 +47,13 @@ impl Cast {
 
     /// # Safety
     /// This is no identity, and the runs are valid for `len` elements and either identical or apart.
+    /// `streams` is as in [`Run`].
     #[inline]
-    pub unsafe fn run(&self, from: Ptr, to: Ptr, len: usize) {
+    pub unsafe fn run(&self, from: Ptr, to: Ptr, len: usize, streams: bool) {
         // SAFETY: the caller's promise.
         unsafe {
             match self.links[..] {
-                [only] => only(&Run::unary(from, to, len)),
+                [only] => only(&Run { streams, ..Run::unary(from, to, len) }),
                 _ => self.run_chain(from, to, len),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::nest::{Axis, Nest};
 use super::tile::{Extent, Plane};
-use crate::tuning::{SHORT_AXIS, STREAM_BYTES, TRANSPOSE_ROW_BYTES};
+use crate::tuning::{SHORT_AXIS, STREAM_BYTES};
 use crate::view::Ptr;
 use std::ops::Range;
 
@@ -20,8 +20,8 @@ pub struct Grid {
     pub cols: Axis<OPERANDS>,
     pub rows: Axis<OPERANDS>,
     outer: Nest<OPERANDS>,
-    /// The element width of an input whose finest axis is `rows`.
-    transposed: Option<usize>,
+    /// Whether `rows` is an input's finest axis.
+    transposed: bool,
 }
 
 impl Grid {
@@ -34,15 +34,15 @@ impl Grid {
         let across = (1..OPERANDS).find_map(|input| {
             let steps = nest.axes().iter().map(|axis| axis.steps[input].unsigned_abs());
             let (step, depth) = steps.zip(0..).filter(|&(step, _)| step != 0).min()?;
-            (step < cols.steps[input].unsigned_abs()).then_some((depth, widths[input]))
+            (step < cols.steps[input].unsigned_abs()).then_some(depth)
         });
-        let (mut depth, mut transposed) = (across.map_or(0, |found| found.0), across.map(|found| found.1));
+        let (mut depth, mut transposed) = (across.unwrap_or(0), across.is_some());
         if nest.axes().get(depth).is_some_and(|rows| rows.len * cols.len < SHORT_AXIS) {
             // A tile this small would be all overhead.
             let lens = nest.axes().iter().map(|axis| axis.len);
             let longest = lens.zip(0..).max().map_or(depth, |found| found.1);
             if longest != depth {
-                (depth, transposed) = (longest, None);
+                (depth, transposed) = (longest, false);
             }
         }
         let rows = nest.take(depth);
@@ -50,7 +50,7 @@ impl Grid {
         Self { origins, widths, cols, rows, outer: nest, transposed }
     }
 
-    fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.cols.len * self.rows.len * self.outer.count()
     }
 
@@ -67,15 +67,15 @@ impl Grid {
     }
 
     pub fn is_transposing(&self) -> bool {
-        self.transposed.is_some()
+        self.transposed
     }
 
     /// Whether the output is large, and written in runs long enough to be worth sending past the cache.
     pub fn streams(&self) -> bool {
         let (width, row_bytes) = (self.widths[0], self.cols.len * self.widths[0]);
-        let long_rows = row_bytes >= 1024 && (self.transposed.is_none() || self.rows.len <= 4);
+        let long_rows = row_bytes >= 1024 && (!self.transposed || self.rows.len <= 4);
         let dense = self.is_flat() && self.rows.steps[0] == row_bytes as isize;
-        self.count() * width >= STREAM_BYTES
+        self.count().saturating_mul(width) >= STREAM_BYTES
             && self.cols.steps[0] == width as isize
             && (long_rows || dense)
             && !self.origins[1..].contains(&self.origins[0])
@@ -97,10 +97,9 @@ impl Grid {
             32.. => room / 32 * 32,
             _ => room,
         };
-        let least_rows = self.transposed.map_or(1, |width| {
-            let room = capacity / self.cols.len.min(SHORT_AXIS);
-            fit(self.rows.len, (TRANSPOSE_ROW_BYTES / width).min(room))
-        });
+        // A transposing tile is about square.
+        let least_rows =
+            if self.transposed { fit(self.rows.len, capacity.isqrt().min(capacity / SHORT_AXIS)) } else { 1 };
         let cols = fit(self.cols.len, capacity / least_rows);
         let rows = fit(self.rows.len, capacity / cols);
 

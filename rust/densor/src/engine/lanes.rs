@@ -5,6 +5,7 @@ use crate::tuning::ALIGN_BYTES;
 use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 /// `len` contiguous elements of each operand. An input is the output itself, or apart from it.
 #[derive(Clone, Copy)]
@@ -14,11 +15,13 @@ pub struct Run {
     pub len: usize,
     /// Whether the inputs after the first are single elements.
     pub uniform: bool,
+    /// Whether stores may bypass the cache. If so, [`simd::stream_fence`] must follow before anyone reads them.
+    pub streams: bool,
 }
 
 impl Run {
     pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
-        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, uniform: true }
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, uniform: true, streams: false }
     }
 }
 
@@ -73,7 +76,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [a, b, c], len, uniform } = *self.run;
+        let Run { output, inputs: [a, b, c], len, uniform, streams } = *self.run;
         let rule = self.rule;
         // SAFETY: `sweep` asks for elements below `len` alone, and an unused input has no size.
         unsafe {
@@ -82,6 +85,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
                 sweep::<S, Out>(
                     output,
                     len,
+                    streams,
                     #[inline(always)]
                     |i| rule(a.skip::<A>(i).read(), b, c),
                 );
@@ -89,6 +93,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
                 sweep::<S, Out>(
                     output,
                     len,
+                    streams,
                     #[inline(always)]
                     |i| rule(a.skip::<A>(i).read(), b.skip::<B>(i).read(), c.skip::<C>(i).read()),
                 );
@@ -99,41 +104,53 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
 
 /// Writes `element(i)` for each `i` below `len`.
 #[inline(always)]
-unsafe fn sweep<S: Isa, Out: Copy>(output: Ptr, len: usize, element: impl Fn(usize) -> Out) {
-    let aligns = len * size_of::<Out>() >= ALIGN_BYTES;
+unsafe fn sweep<S: Isa, Out: Copy>(output: Ptr, len: usize, streams: bool, element: impl Fn(usize) -> Out) {
+    let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
     let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
-    // SAFETY: each call stops at or before `len`.
+    // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
     unsafe {
         let mut done = 0;
         if S::VECTORS {
-            done = blocks::<Out, 1>(output, done, head, &element);
-            done = blocks::<Out, 32>(output, done, len, &element);
-            done = blocks::<Out, 8>(output, done, len, &element);
+            done = blocks::<S, Out, 1>(output, done..head, false, &element);
+            done = blocks::<S, Out, 32>(output, done..len, streams && aligns, &element);
+            done = blocks::<S, Out, 8>(output, done..len, false, &element);
         }
-        blocks::<Out, 1>(output, done, len, &element);
+        blocks::<S, Out, 1>(output, done..len, false, &element);
     }
 }
 
-/// Writes whole blocks of `N` from `start` up to `end`, and gives where it stopped. A block is computed before
+/// Writes as many whole blocks of `N` as fit the range, and gives where it stopped. A block is computed before
 /// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
 #[inline(always)]
-unsafe fn blocks<Out: Copy, const N: usize>(
+unsafe fn blocks<S: Isa, Out: Copy, const N: usize>(
     output: Ptr,
-    mut start: usize,
-    end: usize,
+    Range { mut start, end }: Range<usize>,
+    streams: bool,
     element: &impl Fn(usize) -> Out,
 ) -> usize {
+    #[repr(align(32))]
+    struct Slot<T>(MaybeUninit<T>);
+    let mut slot = Slot::<[Out; N]>(MaybeUninit::uninit());
     while end - start >= N {
         let mut block = [MaybeUninit::uninit(); N];
         for (lane, result) in block.iter_mut().enumerate() {
             result.write(element(start + lane));
         }
-        // SAFETY: the block ends at or before `end`.
-        unsafe { output.skip::<Out>(start).write(block) };
+        let place = output.skip::<Out>(start);
+        // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
+        let to = if streams { Ptr(slot.0.as_mut_ptr().cast()) } else { place };
+        // SAFETY: the block ends at or before `end`. The `asm!` is no instruction: it keeps that stop, and keeps
+        // the compiler from vectorising this loop a second time, across blocks.
+        unsafe {
+            to.write(block);
+            std::arch::asm!("/* {} */", in(reg) to.0, options(nostack, preserves_flags));
+            if streams {
+                for part in 0..size_of::<[Out; N]>() / 32 {
+                    S::stream_32(to.skip::<[u8; 32]>(part), place.skip::<[u8; 32]>(part));
+                }
+            }
+        }
         start += N;
-        // Keeps the compiler from vectorising this loop a second time, across blocks.
-        // SAFETY: no instruction.
-        unsafe { std::arch::asm!("", options(nostack, preserves_flags)) };
     }
     start
 }

@@ -1,6 +1,6 @@
 //! Runs a kernel over operands of any layout and dtype.
 
-use super::carrier::{Block, Carrier, stream_rows};
+use super::carrier::{Block, Carrier};
 use super::grid::{Grid, OPERANDS};
 use super::lanes::{Run, RunKernel};
 use super::nest::Nest;
@@ -82,7 +82,9 @@ impl Program<'_> {
     /// The whole of a small, contiguous operation, which then needs no plan.
     #[inline(always)]
     fn as_one_run(&self, output: &View) -> Option<Run> {
-        let small = output.len() < PARALLEL_BYTES / 32;
+        let width = |input: &Input| input.view().map_or(0, |view| view.item().size());
+        let bytes = output.len().saturating_mul(self.inputs.iter().map(width).sum::<usize>() + self.result.size());
+        let small = bytes < PARALLEL_BYTES;
         let plain = |input: &Input| match *input {
             Input::Tensor { view, via, dtype } => {
                 let (from, to) = (view.origin().0.addr(), output.origin().0.addr());
@@ -103,7 +105,7 @@ impl Program<'_> {
             && plain(a)
             && (uniform || (plain(b) && plain(c)));
         let inputs = [a.origin(), b.origin(), c.origin()];
-        fits.then_some(Run { output: output.origin(), inputs, len: output.len(), uniform })
+        fits.then_some(Run { output: output.origin(), inputs, len: output.len(), uniform, streams: false })
     }
 
     /// Runs on a copy of each input that writing the output would disturb.
@@ -135,26 +137,27 @@ impl Program<'_> {
 
         let flat = grid.is_flat();
         let steady = |i: usize| grid.cols.steps[i] == 0 && (!flat || grid.rows.steps[i] == 0);
-        let carriers = [Carrier::new(self.result, output.dtype()?), a.carrier()?, b.carrier()?, c.carrier()?];
+        let mut carriers = [Carrier::new(self.result, output.dtype()?), a.carrier()?, b.carrier()?, c.carrier()?];
+        carriers[0].streams = grid.streams();
         let plan = Plan {
             kernel: self.kernel,
             used: 1 + self.inputs.iter().take_while(|input| !matches!(input, Input::Unused)).count(),
             flat,
             uniform: steady(2) && steady(3),
-            streamed_width: grid.streams().then_some(output.item().size()),
+
             carriers,
         };
-        let direct = plan.streamed_width.is_none()
-            && (0..plan.used).all(|i| plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat));
-        let widest = plan.carriers.iter().map(Carrier::widest).max().unwrap_or(1);
-        let tiles = grid.tiles(if direct { DIRECT_BYTES } else { STAGE_BYTES } / widest);
+        let staged = |&i: &usize| !plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat);
+        let staged_width = (0..plan.used).filter(staged).map(|i| plan.carriers[i].widest()).max();
+        let stage_bytes = if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES };
+        let tiles = grid.tiles(staged_width.map_or(DIRECT_BYTES / self.result.size(), |width| stage_bytes / width));
 
         pool::split(tiles.count(), grid.bytes(), |range| {
-            let mut blocks = [const { Block::new() }; OPERANDS + 1];
+            let mut blocks = [const { Block::new() }; OPERANDS];
             let mut stage = Stage { blocks: blocks.each_mut().map(Block::address), held: [None; OPERANDS] };
             // SAFETY: tiles lie within the operands, which are in place or apart, and fit a block unless direct.
             tiles.for_each(range, |planes, extent| unsafe { plan.run_tile(planes, extent, &mut stage) });
-            if plan.streamed_width.is_some() {
+            if plan.carriers[0].streams {
                 simd::stream_fence();
             }
             Ok(())
@@ -170,12 +173,11 @@ struct Plan {
     flat: bool,
     /// Whether the inputs after the first are constant within a run.
     uniform: bool,
-    streamed_width: Option<usize>,
 }
 
 /// One thread's blocks, and what each input's holds: a repeating pattern, such as four box bounds, is laid out once.
 struct Stage {
-    blocks: [Ptr; OPERANDS + 1],
+    blocks: [Ptr; OPERANDS],
     held: [Option<(Ptr, Extent, Plane)>; OPERANDS],
 }
 
@@ -200,24 +202,15 @@ impl Plan {
             stage.held[input] = Some((from.at, part, planes[input]));
         }
         let compute = |to: Plane| {
-            let runs = if self.flat { Extent::row(tile.count()) } else { tile };
+            let (runs, streams) = (tile.runs(self.flat), self.carriers[0].streams && to == planes[0]);
             for row in 0..runs.rows {
                 let inputs = [1, 2, 3].map(|input| planes[input].element(row, 0));
-                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, uniform: self.uniform };
+                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, uniform: self.uniform, streams };
                 // SAFETY: the carriers have laid each operand out as such runs.
                 unsafe { (self.kernel)(&run) };
             }
         };
-        let to = match self.streamed_width {
-            Some(width) => Plane::dense(stage.blocks[OPERANDS], width, tile),
-            None => planes[0],
-        };
         // SAFETY: the caller's promise; `run_tiles` fences after streaming.
-        unsafe {
-            self.carriers[0].fill(to, tile, self.flat, stage.blocks[0], compute);
-            if let Some(width) = self.streamed_width {
-                stream_rows(to, planes[0], tile, width);
-            }
-        }
+        unsafe { self.carriers[0].fill(planes[0], tile, self.flat, stage.blocks[0], compute) };
     }
 }

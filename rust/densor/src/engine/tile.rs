@@ -24,6 +24,11 @@ impl Extent {
         Self { rows: 1, cols }
     }
 
+    /// The runs that a kernel sees: each row, or all of them as one if `flat`.
+    pub fn runs(self, flat: bool) -> Self {
+        if flat { Self::row(self.count()) } else { self }
+    }
+
     pub fn count(self) -> usize {
         self.rows * self.cols
     }
@@ -98,6 +103,14 @@ impl TileCopy {
         unsafe {
             if from.has_runs(width, extent, true) && to.has_runs(width, extent, true) {
                 from.at.0.copy_to_nonoverlapping(to.at.0, extent.count() * width);
+            } else if from.row == 0 && extent.rows > 4 && to.has_runs(width, extent, true) {
+                // One row, repeated: copy it, then keep doubling what is there.
+                Self { extent: Extent::row(extent.cols), ..self }.run(width);
+                let (mut done, bytes) = (extent.cols * width, extent.count() * width);
+                while done < bytes {
+                    to.at.0.copy_to_nonoverlapping(to.at.0.add(done), done.min(bytes - done));
+                    done *= 2;
+                }
             } else if from.col == step && to.col == step {
                 with_chunk!(extent.cols * width, chunk => for row in 0..extent.rows {
                     chunk.copy(from.element(row, 0), to.element(row, 0));

@@ -1,7 +1,7 @@
 //! Copies with cast, broadcast and change of layout, in one pass.
 
 use crate::dtype::DType;
-use crate::engine::carrier::{Block, Carrier, stream_rows};
+use crate::engine::carrier::{Block, Carrier};
 use crate::engine::grid::Grid;
 use crate::engine::nest::{Axis, Nest};
 use crate::error::{Fault, Result};
@@ -9,7 +9,7 @@ use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{DIRECT_BYTES, STAGE_BYTES};
+use crate::tuning::{DIRECT_BYTES, STAGE_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// Copies `source`, which broadcasts to `destination` and may overlap it.
@@ -36,33 +36,24 @@ pub fn copy(source: &View, destination: &ViewMut) -> Result<()> {
     nest.push_outer(Axis { len: to.size() / unit(to), steps: [step, step, 0, 0] });
     let origins = [destination.origin(), source.origin(), Ptr::NULL, Ptr::NULL];
     // SAFETY: the grid spans the two views, which are now apart.
-    unsafe { copy_tiles(&Grid::new(nest, origins, [unit(to), unit(from), 0, 0]), &carrier, unit(to)) }
+    unsafe { copy_tiles(&Grid::new(nest, origins, [unit(to), unit(from), 0, 0]), carrier) }
 }
 
-unsafe fn copy_tiles(grid: &Grid, carrier: &Carrier, width: usize) -> Result<()> {
-    let (streams, flat) = (grid.streams(), grid.is_flat());
-    let direct = match streams {
-        true => carrier.is_direct(grid.plane(1), grid.extent(), flat),
-        false => carrier.carries_directly(grid.plane(1), grid.plane(0), grid.extent()),
+unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
+    carrier.streams = grid.streams();
+    let (to, extent, widest) = (grid.plane(0), grid.extent(), carrier.widest());
+    let capacity = match carrier.staged_width(grid.plane(1), to, extent) {
+        Some(width) => (if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES }) / width,
+        None if !grid.is_transposing() => DIRECT_BYTES / widest,
+        // Short rows that follow each other are written best a few at a time.
+        None if extent.cols * widest <= 512 && to.has_runs(widest, extent, true) => Block::BYTES / widest,
+        None => (grid.count() / 8).clamp(Block::BYTES / widest, TRANSPOSE_BYTES / widest),
     };
-    let bytes = match grid.is_transposing() {
-        true => Block::BYTES,
-        false if direct && (carrier.is_identity() || grid.rows.len == 1) => DIRECT_BYTES,
-        false => STAGE_BYTES,
-    };
-    let tiles = grid.tiles(bytes / carrier.widest());
+    let tiles = grid.tiles(capacity);
     pool::split(tiles.count(), grid.bytes(), |range| {
-        let mut block = Block::new();
-        let block = block.address();
         // SAFETY: tiles lie within the views, and fit a block wherever one is needed.
-        tiles.for_each(range, |[to, from, ..], extent| unsafe {
-            if streams {
-                stream_rows(carrier.fetch(from, extent, flat, block), to, extent, width);
-            } else {
-                carrier.carry(from, to, extent);
-            }
-        });
-        if streams {
+        tiles.for_each(range, |[to, from, ..], extent| unsafe { carrier.carry(from, to, extent) });
+        if carrier.streams {
             simd::stream_fence();
         }
         Ok(())

@@ -1,9 +1,11 @@
 //! Process-wide settings, the floating-point environment and the thread pool.
 
 mod fpu;
+mod pages;
 pub mod pool;
 
 pub use fpu::with_ieee_floats;
+pub use pages::advise_huge_pages;
 
 use crate::error::{Fault, Result};
 use crate::simd::{self, Level};

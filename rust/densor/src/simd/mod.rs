@@ -13,7 +13,7 @@ use neon as arch;
 #[cfg(target_arch = "x86_64")]
 use x86 as arch;
 
-pub use arch::{prefetch, stream, stream_fence};
+pub use arch::{prefetch, stream_fence};
 
 use crate::number::Number;
 use crate::view::Ptr;
@@ -123,6 +123,13 @@ pub trait Isa {
     #[inline(always)]
     unsafe fn shuffle(bytes: [u8; 16], order: [u8; 16]) -> [u8; 16] {
         order.map(|place| bytes[usize::from(place % 16)])
+    }
+
+    /// Copies 32 bytes to an aligned address, past the cache. [`stream_fence`] must follow before anyone reads them.
+    #[inline(always)]
+    unsafe fn stream_32(from: Ptr, to: Ptr) {
+        // SAFETY: the trait's contract.
+        unsafe { to.write(from.read::<[u8; 32]>()) }
     }
 
     #[inline(always)]

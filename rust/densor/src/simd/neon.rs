@@ -121,12 +121,5 @@ pub fn prefetch(address: Ptr) {
     unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address.0, options(nostack, readonly, preserves_flags)) }
 }
 
-/// A plain copy: Arm cores detect streaming writes themselves.
-///
-/// # Safety
-/// The two ranges are valid and apart.
-pub unsafe fn stream(from: Ptr, to: Ptr, bytes: usize) {
-    unsafe { from.0.copy_to_nonoverlapping(to.0, bytes) }
-}
-
+/// Nothing to do: Arm cores detect streaming writes themselves, so ours are plain stores.
 pub fn stream_fence() {}

@@ -4,7 +4,7 @@
     reason = "each block is an intrinsic under the contract of `Isa` or `Vector`"
 )]
 
-use super::{Isa, Kernel, Level, Vector, level};
+use super::{Isa, Kernel, Level, Vector};
 use crate::view::Ptr;
 use half::f16;
 use std::arch::x86_64::*;
@@ -40,6 +40,13 @@ impl Isa for Baseline {
         }
         !zeros
     }
+
+    #[inline(always)]
+    unsafe fn stream_32(from: Ptr, to: Ptr) {
+        for half in [0, 16] {
+            unsafe { _mm_stream_si128(to.at(half).0.cast(), from.at(half).read()) };
+        }
+    }
 }
 
 struct Avx2;
@@ -65,6 +72,11 @@ impl Isa for Avx2 {
             let [bytes, order] = transmute::<[[u8; 16]; 2], [__m128i; 2]>([bytes, order]);
             transmute(_mm_shuffle_epi8(bytes, order))
         }
+    }
+
+    #[inline(always)]
+    unsafe fn stream_32(from: Ptr, to: Ptr) {
+        unsafe { _mm256_stream_si256(to.0.cast(), from.read()) }
     }
 
     #[inline(always)]
@@ -170,25 +182,6 @@ impl Vector for __m256i {
 #[inline(always)]
 pub fn prefetch(address: Ptr) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.0.cast()) }
-}
-
-/// Copies `bytes` past the cache.
-///
-/// # Safety
-/// The two ranges are valid and apart, and this thread calls [`stream_fence`] before anyone reads the copy.
-pub unsafe fn stream(from: Ptr, to: Ptr, bytes: usize) {
-    let head = match level() {
-        Level::Scalar => bytes,
-        _ => (to.0.addr().wrapping_neg() % 16).min(bytes),
-    };
-    let tail = bytes - (bytes - head) % 16;
-    unsafe {
-        from.0.copy_to_nonoverlapping(to.0, head);
-        for at in (head..tail).step_by(16) {
-            _mm_stream_si128(to.0.add(at).cast(), from.skip::<u8>(at).read());
-        }
-        from.0.add(tail).copy_to_nonoverlapping(to.0.add(tail), bytes - tail);
-    }
 }
 
 pub fn stream_fence() {

@@ -1,1 +1,91 @@
+//! Seeded property tests: each kernel against a plain ndarray model, over random layouts, at every SIMD level,
+//! on one thread and on several. A failure prints its seed; `DENSOR_TEST_SEED` runs other ones.
 
+mod api;
+mod axis;
+mod copy;
+mod index;
+mod map;
+mod model;
+mod npy;
+mod pool;
+mod subject;
+
+use crate::simd::{self, Level};
+use crate::tuning::{ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
+use crate::{dtype::DType, runtime};
+use fastrand::Rng;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The SIMD level and the thread count belong to the process, so tests take turns.
+fn exclusively() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    runtime::start(None).unwrap();
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `check` under each setting.
+fn at_every_setting(mut check: impl FnMut()) {
+    for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5)] {
+        simd::cap_level(level);
+        runtime::set_max_threads(threads);
+        check();
+    }
+}
+
+/// Runs `case` on each of `inputs`, with a generator of its own.
+fn for_cases<T: std::fmt::Debug>(inputs: impl IntoIterator<Item = T>, case: impl Fn(&mut Rng, &T)) {
+    let _turn = exclusively();
+    for (number, input) in inputs.into_iter().enumerate() {
+        let mut rng = Rng::with_seed(seed() << 32 | number as u64);
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| case(&mut rng, &input))) {
+            eprintln!("case {number}, {input:?}, at {:?}; replay with DENSOR_TEST_SEED={}", simd::level(), seed());
+            resume_unwind(panic);
+        }
+    }
+}
+
+fn seed() -> u64 {
+    std::env::var("DENSOR_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
+/// Every length up to several vectors, short axes on either side of long ones, random ranks, and both sides of each threshold.
+fn shapes() -> Vec<Vec<usize>> {
+    let mut rng = Rng::with_seed(seed());
+    let mut shapes: Vec<_> = (0..=200).map(|len| vec![len]).collect();
+    for short in (1..=17).chain(SHORT_AXIS - 1..=SHORT_AXIS + 1) {
+        for _ in 0..4 {
+            let long = rng.usize(30..300);
+            shapes.extend([vec![short, long], vec![long, short], vec![rng.usize(2..4), long / 2, short]]);
+        }
+    }
+    shapes.extend((0..300).map(|_| (0..rng.usize(0..=6)).map(|_| rng.usize(0..40).div_ceil(10)).collect()));
+    for bytes in [ALIGN_BYTES, BATCH * 8, STAGE_BYTES, DIRECT_BYTES, PARALLEL_BYTES / 8] {
+        shapes.extend(
+            [1, 4, 8].iter().flat_map(|width| [-1, 0, 1].map(|side| vec![(bytes / width).wrapping_add_signed(side)])),
+        );
+    }
+    for len in [PARALLEL_BYTES / 32 - 1, PARALLEL_BYTES / 32, PARALLEL_BYTES / 2 + 1] {
+        shapes.extend([
+            vec![len],
+            vec![len / 3, 3],
+            vec![3, len / 3],
+            vec![len / 301, 301],
+            vec![37, len / 37 / 41, 41],
+        ]);
+    }
+    shapes
+}
+
+fn any_dtype(rng: &mut Rng) -> DType {
+    DType::ALL[rng.usize(..DType::ALL.len())]
+}
+
+/// A shape that broadcasts to `dims`.
+fn shrunk(rng: &mut Rng, dims: &[usize]) -> Vec<usize> {
+    match rng.bool() {
+        true => dims.to_vec(),
+        false => dims[rng.usize(..=dims.len())..].iter().map(|&dim| if rng.u8(..3) == 0 { 1 } else { dim }).collect(),
+    }
+}

@@ -52,7 +52,7 @@ impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
         let (element, window) = unsafe {
             (|i: usize| elements.skip::<T>(i).read::<T>(), |i: usize| elements.skip::<T>(i).read::<[T; LANES]>())
         };
-        let mut from = 0;
+
         let mut best = total.value;
         if len >= LANES {
             let mut lanes = window(len - LANES);
@@ -63,7 +63,7 @@ impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
                 }
             }
             // As in `Sum::along`, the trip through memory keeps the loop above in whole vectors.
-            std::hint::black_box(&mut lanes);
+            let mut lanes = std::hint::black_box(lanes);
             for half in [8, 4, 2, 1] {
                 for lane in 0..half {
                     lanes[lane] = Self::better(lanes[lane], lanes[lane + half]);
@@ -76,11 +76,13 @@ impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
         if !Self::beats(best, total.value) {
             return total;
         }
-        while from + LANES <= len && window(from).iter().fold(true, |all, &x| all & Self::beats(best, x)) {
-            from += LANES;
+        let mut first = u32::MAX;
+        for i in 0..len as u32 {
+            first = first.min(i | u32::from(Self::beats(best, element(i as usize))).wrapping_neg());
         }
-        let found = (from..len).map(|i| (i, element(i))).find(|&(_, x)| !Self::beats(best, x));
-        found.map_or(total, |(i, x)| Best { value: x.canonical(), position: block.start + i })
+        // There is none only if another thread has changed the line.
+        let first = (first as usize).min(len - 1);
+        Best { value: element(first).canonical(), position: block.start + first }
     }
 
     #[inline(always)]
@@ -89,15 +91,20 @@ impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
         let (mut values, mut places) = ([Self::NOTHING.value; MOST_LINES], [0u32; MOST_LINES]);
         for group in parts(block.clone(), GROUP) {
             let rows = fetch(group.clone());
-            for number in 0..group.len() {
-                let (row, place) = (rows.element(number, 0), (group.start + number - block.start) as u32);
+            // Four rows at a time, in registers. Past the end the last row repeats, and cannot beat itself.
+            for first in (0..group.len()).step_by(4) {
+                let four = [0, 1, 2, 3].map(|i| (first + i).min(group.len() - 1));
+                let four = four.map(|row| (rows.element(row, 0), (group.start + row - block.start) as u32));
                 for line in 0..count {
-                    // SAFETY: rows have `count` elements.
-                    let x = unsafe { row.skip::<T>(line).read::<T>() };
-                    let beats = Self::beats(x, values[line]);
-                    values[line] = select_unpredictable(beats, x, values[line]);
-                    // A maximum instead of a choice: x86 would store a choice under a mask, which is slow.
-                    places[line] = places[line].max(place & u32::from(beats).wrapping_neg());
+                    let (mut value, mut place) = (values[line], places[line]);
+                    for (row, number) in four {
+                        // SAFETY: rows have `count` elements.
+                        let x = unsafe { row.skip::<T>(line).read::<T>() };
+                        let beats = Self::beats(x, value);
+                        (value, place) =
+                            (select_unpredictable(beats, x, value), select_unpredictable(beats, number, place));
+                    }
+                    (values[line], places[line]) = (value, place);
                 }
             }
         }

@@ -20,10 +20,16 @@ use std::sync::{Mutex, PoisonError};
 pub const BLOCK: usize = 1024;
 const MOST_SEGMENTS: usize = 64;
 
-/// Gives a range of a sheet's elements as contiguous rows of the fold's item, laid out as [`Lines::piece`] says.
+/// Gives a range of a panel's elements as contiguous rows of the fold's item, laid out as [`Lines::piece`] says.
 pub type Fetch<'a> = dyn FnMut(Range<usize>) -> Plane + 'a;
 
-pub type Totals<F> = ArrayVec<<F as Fold>::Total, MOST_LINES>;
+/// Runs `work` on a total for each of so many lines, each [`Fold::NOTHING`].
+#[inline(always)]
+pub fn with_totals<F: Fold>(lines: usize, work: impl FnOnce(&mut [F::Total])) {
+    let mut totals = ArrayVec::<_, MOST_LINES>::new();
+    totals.extend(std::iter::repeat_n(F::NOTHING, lines));
+    work(&mut totals);
+}
 
 /// The two unsafe methods must agree bit for bit, and are inlined into a [`Kernel`].
 pub trait Fold {
@@ -35,10 +41,6 @@ pub trait Fold {
     unsafe fn along(total: Self::Total, elements: Ptr, block: Range<usize>) -> Self::Total;
     /// Merges `block` of each line into its total, fetching each group of it once.
     unsafe fn across(totals: &mut [Self::Total], fetch: &mut Fetch, block: Range<usize>);
-}
-
-pub fn nothing<F: Fold>(lines: usize) -> Totals<F> {
-    std::iter::repeat_n(F::NOTHING, lines).collect()
 }
 
 fn segment_len(len: usize) -> usize {
@@ -70,14 +72,17 @@ impl<F: Fold> Kernel for Segment<'_, '_, F> {
                 if self.across {
                     F::across(self.totals, self.fetch, block);
                 } else {
-                    self.totals[0] = F::along(self.totals[0], (self.fetch)(block.clone()).at, block);
+                    let rows = (self.fetch)(block.clone());
+                    for (line, total) in self.totals.iter_mut().enumerate() {
+                        *total = F::along(*total, rows.element(line, 0), block.clone());
+                    }
                 }
             }
         }
     }
 }
 
-/// Folds the segments within `range` of a sheet's lines into `totals`, which start as [`Fold::NOTHING`].
+/// Folds the segments within `range` of a panel's lines into `totals`, which start as [`Fold::NOTHING`].
 ///
 /// # Safety
 /// `fetch` gives valid rows of the fold's item, for as many lines as there are totals.
@@ -89,26 +94,31 @@ pub unsafe fn fold<F: Fold>(lines: &Lines, range: Range<usize>, fetch: &mut Fetc
     let mut segments = parts(range, segment_len(lines.along.len));
     run(segments.next().unwrap_or_default(), totals);
     for segment in segments {
-        let mut later = nothing::<F>(totals.len());
-        run(segment, &mut later);
-        merge::<F>(totals, &later);
+        with_totals::<F>(totals.len(), |later| {
+            run(segment, later);
+            merge::<F>(totals, later);
+        });
     }
 }
 
-unsafe fn fold_panel<F: Fold>(lines: &Lines, read: &Carrier, panel: Panel, range: Range<usize>) -> Totals<F> {
+/// Gives `finish` the totals of the segments within `range` of a panel's lines.
+unsafe fn fold_panel<F: Fold>(
+    lines: &Lines,
+    read: &Carrier,
+    panel: Panel,
+    range: Range<usize>,
+    finish: &dyn Fn(&mut [F::Total]),
+) {
     let mut block = Block::new();
-    let mut totals = nothing::<F>(panel.lines);
-    for (place, sheet) in lines.sheets(panel) {
-        // SAFETY: a piece lies in the input and fits a block, and `read` gives the fold's item.
-        unsafe {
-            let mut fetch = |range| {
-                let (plane, extent) = lines.piece(sheet, 0, range);
-                read.fetch(plane, extent, false, block.address())
-            };
-            fold::<F>(lines, range.clone(), &mut fetch, &mut totals[place]);
-        }
-    }
-    totals
+    // SAFETY: a piece lies in the input and fits a block, and `read` gives the fold's item.
+    with_totals::<F>(panel.lines, |totals| unsafe {
+        let mut fetch = |range| {
+            let (plane, extent) = lines.piece(panel, 0, range);
+            read.fetch(plane, extent, false, block.address())
+        };
+        fold::<F>(lines, range, &mut fetch, totals);
+        finish(totals);
+    });
 }
 
 /// Folds every line to one element of the output. `finish` points to the first total's result.
@@ -121,7 +131,7 @@ pub unsafe fn reduce<F: Fold>(
     write: &Carrier,
     finish: &(dyn Fn(&mut [F::Total]) -> Ptr + Sync),
 ) -> Result<()> {
-    let (len, panels) = (lines.along.len, lines.panels(read.widest()));
+    let (len, panels) = (lines.along.len, lines.panels(read.widest(), lines.is_direct(0, read)));
     let store = |panel: Panel, totals: &mut [F::Total]| {
         let from = Plane::line(finish(totals), size_of::<F::Total>() as isize);
         // SAFETY: the caller's promise; a panel's results fit a block.
@@ -131,8 +141,8 @@ pub unsafe fn reduce<F: Fold>(
     if segments == 1 || panels.count() >= 2 * pool::threads_for(lines.bytes()) - 1 {
         return pool::split(panels.count(), lines.bytes(), |range| {
             // SAFETY: the caller's promise.
-            panels.for_each(range, &mut |panel| {
-                store(panel, &mut unsafe { fold_panel::<F>(lines, read, panel, 0..len) })
+            panels.for_each(range, &mut |panel| unsafe {
+                fold_panel::<F>(lines, read, panel, 0..len, &|totals| store(panel, totals))
             });
             Ok(())
         });
@@ -145,10 +155,12 @@ pub unsafe fn reduce<F: Fold>(
         let partial = Mutex::new(vec![F::NOTHING; segments * panel.lines]);
         pool::split(segments, lines.bytes() / panels.count(), |numbers| {
             for (number, range) in parts(0..len, segment_len(len)).enumerate().take(numbers.end).skip(numbers.start) {
+                let keep = |totals: &mut [F::Total]| {
+                    let mut partial = partial.lock().unwrap_or_else(PoisonError::into_inner);
+                    partial[number * panel.lines..][..panel.lines].copy_from_slice(totals);
+                };
                 // SAFETY: the caller's promise.
-                let totals = unsafe { fold_panel::<F>(lines, read, panel, range) };
-                let mut partial = partial.lock().unwrap_or_else(PoisonError::into_inner);
-                partial[number * panel.lines..][..panel.lines].copy_from_slice(&totals);
+                unsafe { fold_panel::<F>(lines, read, panel, range, &keep) };
             }
             Ok(())
         })?;

@@ -1,6 +1,6 @@
 //! A tensor as lines along one axis, grouped into panels.
 
-use crate::engine::carrier::Block;
+use crate::engine::carrier::{Block, Carrier};
 use crate::engine::nest::{Axis, Nest};
 use crate::engine::tile::{Extent, Plane};
 use crate::shape::Shape;
@@ -10,9 +10,9 @@ use std::ops::Range;
 /// The input and up to two outputs.
 const OPERANDS: usize = 3;
 /// The most lines in a panel.
-pub const MOST_LINES: usize = 256;
+pub const MOST_LINES: usize = 512;
 /// Elements of each line that are fetched at a time when the lines lie side by side.
-pub const GROUP: usize = 16;
+pub const GROUP: usize = 32;
 
 pub struct Lines {
     origins: [Ptr; OPERANDS],
@@ -60,9 +60,20 @@ impl Lines {
         (self.along.len * self.side.len * self.outer.count()).saturating_mul(self.width)
     }
 
-    /// Panels whose groups fit a [`Block`] at `widest` bytes an element.
-    pub fn panels(&self, widest: usize) -> Panels<'_> {
-        let room = if self.across { Block::BYTES / GROUP / widest } else { Block::BYTES / self.along.len };
+    /// Whether a kernel can work on an operand's pieces where they are.
+    pub fn is_direct(&self, operand: usize, carrier: &Carrier) -> bool {
+        let (plane, extent) =
+            self.piece(Panel { starts: self.origins, lines: self.side.len }, operand, 0..self.along.len);
+        carrier.is_direct(plane, extent, false)
+    }
+
+    /// Panels whose pieces fit a [`Block`] at `widest` bytes an element, unless they are `direct` and need none.
+    pub fn panels(&self, widest: usize, direct: bool) -> Panels<'_> {
+        let room = match self.across {
+            true if direct => MOST_LINES,
+            true => Block::BYTES / widest / GROUP,
+            false => Block::BYTES / widest / self.along.len,
+        };
         let per_row = self.side.len.div_ceil(room.clamp(1, MOST_LINES));
         let even = self.side.len.div_ceil(per_row);
         let size = if self.across { even.next_multiple_of(32) } else { even };
@@ -75,24 +86,13 @@ impl Lines {
         Panels { lines: self, size, nest }
     }
 
-    /// The parts of a panel that kernels take at once, each with its place in it: all of it, or else each line.
-    pub fn sheets(&self, panel: Panel) -> impl Iterator<Item = (Range<usize>, Panel)> {
-        let (lines, steps) = (if self.across { panel.lines } else { 1 }, self.side.steps);
-        (0..panel.lines).step_by(lines).map(move |first| {
-            let starts = std::array::from_fn(|i| panel.starts[i].step(first, steps[i]));
-            (first..first + lines, Panel { starts, lines })
-        })
-    }
-
-    /// The elements `range` of a sheet's lines in one operand: a row for each if across, else as one row.
+    /// The elements `range` of a panel's lines in one operand: a row for each element if across, else for each line.
     #[inline]
-    pub fn piece(&self, sheet: Panel, operand: usize, range: Range<usize>) -> (Plane, Extent) {
+    pub fn piece(&self, panel: Panel, operand: usize, range: Range<usize>) -> (Plane, Extent) {
         let (along, side) = (self.along.steps[operand], self.side.steps[operand]);
-        let at = sheet.starts[operand].step(range.start, along);
-        match self.across {
-            true => (Plane { at, row: along, col: side }, Extent { rows: range.len(), cols: sheet.lines }),
-            false => (Plane::line(at, along), Extent::row(range.len())),
-        }
+        let plane = Plane { at: panel.starts[operand].step(range.start, along), row: side, col: along };
+        let extent = Extent { rows: panel.lines, cols: range.len() };
+        if self.across { (plane.transposed(), extent.transposed()) } else { (plane, extent) }
     }
 }
 

@@ -36,26 +36,20 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
     let disturbed = [*input].into_iter().filter(|input| !in_place(input, destination));
     write_apart(disturbed, destination, |destination| {
         let compute = dtype.compute();
-        let softmax = Softmax {
-            lines: &Lines::new(input, axis, &[destination]),
-            read: Carrier::new(dtype, compute),
-            write: Carrier::new(compute, dtype),
-            exp: shifted_exp_kernel(compute),
-            multiply: multiply_kernel(compute),
-        };
-        let panels = softmax.lines.panels(compute.size());
+        let lines = &Lines::new(input, axis, &[destination]);
+        let (read, write) = (Carrier::new(dtype, compute), Carrier::new(compute, dtype));
+        let keeps = lines.is_direct(1, &write);
+        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read));
+        let softmax =
+            Softmax { lines, read, write, keeps, exp: shifted_exp_kernel(compute), multiply: multiply_kernel(compute) };
         pool::split(panels.count(), softmax.lines.bytes().saturating_mul(COST), |range| {
             let mut blocks = [const { Block::new() }; 3];
             let blocks = blocks.each_mut().map(Block::address);
-            panels.for_each(range, &mut |panel| {
-                for (_, sheet) in softmax.lines.sheets(panel) {
-                    // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
-                    unsafe {
-                        match compute {
-                            DType::F32 => softmax.run::<f32>(sheet, blocks),
-                            _ => softmax.run::<f64>(sheet, blocks),
-                        }
-                    }
+            // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
+            panels.for_each(range, &mut |panel| unsafe {
+                match compute {
+                    DType::F32 => softmax.run::<f32>(panel, blocks),
+                    _ => softmax.run::<f64>(panel, blocks),
                 }
             });
             Ok(())
@@ -67,6 +61,8 @@ struct Softmax<'a> {
     lines: &'a Lines,
     read: Carrier,
     write: Carrier,
+    /// Whether the output can hold the exponentials, which are then computed once instead of twice.
+    keeps: bool,
     exp: RunKernel,
     multiply: RunKernel,
 }
@@ -75,42 +71,41 @@ impl Softmax<'_> {
     /// Applies `kernel` to each element and its line's own value.
     unsafe fn apply<T>(&self, kernel: RunKernel, from: Plane, per_line: &[T], to: Plane, extent: Extent) {
         for row in 0..extent.rows {
-            let inputs = [from.element(row, 0), Ptr::of(per_line.as_ptr()), Ptr::NULL];
+            let uniform = !self.lines.across;
+            let inputs = [from.element(row, 0), Ptr::of(per_line[if uniform { row } else { 0 }..].as_ptr()), Ptr::NULL];
             // SAFETY: the caller's promise that these are contiguous rows of `T`.
-            unsafe {
-                kernel(&Run { output: to.element(row, 0), inputs, len: extent.cols, uniform: !self.lines.across })
-            };
+            unsafe { kernel(&Run { output: to.element(row, 0), inputs, len: extent.cols, uniform, streams: false }) };
         }
     }
 
-    unsafe fn run<T: Addend<Total = f64>>(&self, sheet: Panel, [inputs, exps, results]: [Ptr; 3]) {
+    unsafe fn run<T: Addend<Total = f64>>(&self, panel: Panel, [inputs, exps, results]: [Ptr; 3]) {
         let (lines, all) = (self.lines, 0..self.lines.along.len);
-        let output = |range: Range<usize>| lines.piece(sheet, 1, range);
-        // Where the output can hold the exponentials, they are computed once instead of twice.
-        let keeps = self.write.is_direct(output(all.clone()).0, output(all.clone()).1, false);
-        // SAFETY: every piece lies in its tensor and fits a block.
+        let (mut shifts, mut scales) = (ArrayVec::<T, MOST_LINES>::new(), ArrayVec::<T, MOST_LINES>::new());
+        // SAFETY: every piece lies in its tensor, and fits a block unless it is direct.
         unsafe {
             let mut fetch = |range| {
-                let (plane, extent) = lines.piece(sheet, 0, range);
+                let (plane, extent) = lines.piece(panel, 0, range);
                 self.read.fetch(plane, extent, false, inputs)
             };
-            let mut greatest = fold::nothing::<Extreme<T, true>>(sheet.lines);
-            fold::fold::<Extreme<T, true>>(lines, all.clone(), &mut fetch, &mut greatest);
-            let shifts: ArrayVec<T, MOST_LINES> = greatest.iter().map(|best| best.value).collect();
+            fold::with_totals::<Extreme<T, true>>(panel.lines, |greatest| {
+                fold::fold::<Extreme<T, true>>(lines, all.clone(), &mut fetch, greatest);
+                shifts.extend(greatest.iter().map(|best| best.value));
+            });
 
             let mut exponentials = |range: Range<usize>| {
-                let (kept, extent) = output(range.clone());
-                let to = if keeps { kept } else { Plane::dense(exps, size_of::<T>(), extent) };
+                let (kept, extent) = lines.piece(panel, 1, range.clone());
+                let to = if self.keeps { kept } else { Plane::dense(exps, size_of::<T>(), extent) };
                 self.apply(self.exp, fetch(range), &shifts, to, extent);
                 to
             };
-            let mut sums = fold::nothing::<Sum<T>>(sheet.lines);
-            fold::fold::<Sum<T>>(lines, all.clone(), &mut exponentials, &mut sums);
-            let scales: ArrayVec<T, MOST_LINES> = sums.iter().map(|sum| T::from_f64(1.0 / sum)).collect();
+            fold::with_totals::<Sum<T>>(panel.lines, |sums| {
+                fold::fold::<Sum<T>>(lines, all.clone(), &mut exponentials, sums);
+                scales.extend(sums.iter().map(|sum| T::from_f64(1.0 / sum)));
+            });
 
             for range in parts(all, if lines.across { GROUP } else { BLOCK }) {
-                let (to, extent) = output(range.clone());
-                let from = if keeps { to } else { exponentials(range) };
+                let (to, extent) = lines.piece(panel, 1, range.clone());
+                let from = if self.keeps { to } else { exponentials(range) };
                 self.write.fill(to, extent, false, results, |to| self.apply(self.multiply, from, &scales, to, extent));
             }
         }

@@ -1,5 +1,8 @@
-//! Sums. Within a block, element `i` is added to lane `i % 16`, and the lanes are then added pairwise.
-//! Block totals of floats are added in f64, so that the error does not grow with the length.
+//! Sums, in an order that is fast both along a line and across many.
+//!
+//! A block is taken 32 elements at a time, padded with zeros. Of those, four that are 8 apart are added pairwise
+//! into each of 8 lanes, and at the end the lanes are added pairwise. Block totals of floats are added in f64,
+//! so the error does not grow with the length.
 
 use super::fold::{Fetch, Fold};
 use super::lines::{GROUP, MOST_LINES};
@@ -30,6 +33,19 @@ impl Addend for i64 {
     const ZERO: i64 = 0;
 }
 
+const LANES: usize = GROUP / 4;
+
+#[inline(always)]
+fn add_four<T: Number>(lane: T, element: impl Fn(usize) -> T) -> T {
+    lane.plus(element(0).plus(element(1)).plus(element(2).plus(element(3))))
+}
+
+#[inline(always)]
+fn add_lanes<T: Number>(lane: impl Fn(usize) -> T) -> T {
+    let pair = |first: usize| lane(first).plus(lane(first + 4));
+    pair(0).plus(pair(2)).plus(pair(1).plus(pair(3)))
+}
+
 pub struct Sum<T>(PhantomData<T>);
 
 impl<T: Addend> Fold for Sum<T> {
@@ -43,63 +59,58 @@ impl<T: Addend> Fold for Sum<T> {
 
     #[inline(always)]
     unsafe fn along(total: T::Total, elements: Ptr, block: Range<usize>) -> T::Total {
-        let add = |lanes: [T; GROUP], next: [T; GROUP]| std::array::from_fn(|lane| lanes[lane].plus(next[lane]));
-        let (whole, mut lanes) = (block.len() / GROUP, [T::default(); GROUP]);
-        // SAFETY: elements of the block.
+        let (whole, mut lanes) = (block.len() / GROUP, [T::default(); LANES]);
+        // SAFETY: elements of the block, or of the padded copy of its end.
         unsafe {
+            let mut add = |group: Ptr| {
+                lanes = std::array::from_fn(|lane| add_four(lanes[lane], |i| group.skip::<T>(lane + i * LANES).read()));
+            };
             for group in 0..whole {
-                lanes = add(lanes, elements.skip::<[T; GROUP]>(group).read());
+                add(elements.skip::<[T; GROUP]>(group));
             }
-            // Passing the lanes through memory keeps the pairwise order below from shaping the vectors above.
-            let lanes = std::hint::black_box(&mut lanes);
-            for (lane, sum) in lanes.iter_mut().enumerate().take(block.len() % GROUP) {
-                *sum = sum.plus(elements.skip::<T>(whole * GROUP + lane).read());
-            }
-        }
-        for half in [8, 4, 2, 1] {
-            for lane in 0..half {
-                lanes[lane] = lanes[lane].plus(lanes[lane + half]);
+            let (rest, mut padded) = (block.len() % GROUP, [T::default(); GROUP]);
+            if rest > 0 {
+                elements
+                    .skip::<[T; GROUP]>(whole)
+                    .0
+                    .copy_to_nonoverlapping(padded.as_mut_ptr().cast(), rest * size_of::<T>());
+                add(Ptr::of(&padded));
             }
         }
-        total.plus(lanes[0].cast())
+        // A trip through memory keeps the pairwise order below from shaping the vectors above.
+        let lanes = std::hint::black_box(lanes);
+        total.plus(add_lanes(|lane| lanes[lane]).cast())
     }
 
     #[inline(always)]
     unsafe fn across(totals: &mut [T::Total], fetch: &mut Fetch, block: Range<usize>) {
-        // A lane that no element reaches would hold zero, so leaving it out changes nothing.
-        let (count, used) = (totals.len().min(MOST_LINES), block.len().min(GROUP));
-        let mut lanes = MaybeUninit::<[[T; MOST_LINES]; GROUP]>::uninit();
-        let lanes = Ptr(lanes.as_mut_ptr().cast());
-        let lane = |number: usize| lanes.skip::<[T; MOST_LINES]>(number);
-        // SAFETY: the first group writes the `used` lanes, and rows have `count` elements.
+        static ZEROS: [u64; MOST_LINES] = [0; MOST_LINES];
+        let (count, zeros) = (totals.len().min(MOST_LINES), Ptr::of(&ZEROS));
+        let mut room = MaybeUninit::<[[T; MOST_LINES]; LANES]>::uninit();
+        let room = Ptr(room.as_mut_ptr().cast());
+        let mut lanes = [zeros; LANES];
+        // SAFETY: rows and lanes have `count` elements, and a lane is `zeros` until it has been written.
         unsafe {
-            for group in parts(block.clone(), GROUP) {
+            for group in parts(block, GROUP) {
                 let rows = fetch(group.clone());
-                for number in 0..group.len() {
-                    match group.start == block.start {
-                        true => {
-                            rows.element(number, 0).0.copy_to_nonoverlapping(lane(number).0, count * size_of::<T>())
-                        }
-                        false => add_row::<T>(lane(number), rows.element(number, 0), count),
+                for (lane, sums) in lanes.iter_mut().enumerate().take(group.len()) {
+                    let four = [0, 1, 2, 3]
+                        .map(|i| lane + i * LANES)
+                        .map(|row| if row < group.len() { rows.element(row, 0) } else { zeros });
+                    let own = room.skip::<T>(lane * count);
+                    if *sums == zeros {
+                        own.0.write_bytes(0, count * size_of::<T>());
+                        *sums = own;
+                    }
+                    for line in 0..count {
+                        own.skip::<T>(line)
+                            .write(add_four(own.skip::<T>(line).read::<T>(), |i| four[i].skip::<T>(line).read()));
                     }
                 }
             }
-            for half in [8, 4, 2, 1] {
-                for number in (0..half).take_while(|number| number + half < used) {
-                    add_row::<T>(lane(number), lane(number + half), count);
-                }
-            }
             for (line, total) in totals[..count].iter_mut().enumerate() {
-                *total = total.plus(lanes.skip::<T>(line).read::<T>().cast());
+                *total = total.plus(add_lanes(|lane| lanes[lane].skip::<T>(line).read::<T>()).cast());
             }
         }
-    }
-}
-
-#[inline(always)]
-unsafe fn add_row<T: Number>(sums: Ptr, row: Ptr, count: usize) {
-    for i in 0..count {
-        // SAFETY: the caller's promise.
-        unsafe { sums.skip::<T>(i).write(sums.skip::<T>(i).read::<T>().plus(row.skip::<T>(i).read())) };
     }
 }

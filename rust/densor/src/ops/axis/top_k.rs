@@ -64,13 +64,16 @@ pub fn top_k(input: &View, k: isize, axis: isize, largest: bool, values: &ViewMu
             false => simd::dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
         }
     });
-    let (k, read, panels) = (k as usize, Carrier::new(dtype, dtype), lines.panels(dtype.size()));
+    let (k, read, panels) = (k as usize, Carrier::new(dtype, dtype), lines.panels(dtype.size(), false));
     pool::split(panels.count(), lines.bytes().saturating_mul(4), |range| {
         let room = (2 * k).max(k + 8).min(lines.along.len + 1);
         let mut best = Candidates { list: try_with_capacity(room)?, k, room, largest, bar: None };
         panels.for_each(range, &mut |panel| {
-            // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
-            lines.sheets(panel).for_each(|(_, line)| unsafe { best.select(&lines, line, &read, sift) });
+            for line in 0..panel.lines {
+                let starts = std::array::from_fn(|i| panel.starts[i].step(line, lines.side.steps[i]));
+                // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
+                unsafe { best.select(&lines, Panel { starts, lines: 1 }, &read, sift) };
+            }
         });
         Ok(())
     })

@@ -90,12 +90,13 @@ impl<'a> Positions<'a> {
     /// Gives `visit` the offsets numbered `range` in batches of at most `batch`, each with the number of its first.
     pub fn visit(&self, range: Range<usize>, batch: usize, visit: &mut dyn FnMut(usize, &[isize])) -> Result<()> {
         let mut offsets = [std::mem::MaybeUninit::<isize>::uninit(); BATCH];
-        for part in parts(range, batch) {
-            let offsets = &mut offsets[..part.len()];
-            offsets.fill(std::mem::MaybeUninit::new(0));
-            // SAFETY: just written.
-            let offsets = unsafe { offsets.assume_init_mut() };
-            self.0.iter().try_for_each(|term| term.add_to(part.clone(), offsets))?;
+        for part in parts(range, batch.min(BATCH)) {
+            for (number, term) in self.0.iter().enumerate() {
+                // SAFETY: the first term writes as many offsets as the part has.
+                unsafe { term.add_to(part.clone(), Ptr(offsets.as_mut_ptr().cast()), number == 0) }?;
+            }
+            // SAFETY: as above.
+            let offsets = unsafe { offsets[..part.len()].assume_init_ref() };
             visit(part.start, offsets);
         }
         Ok(())
@@ -103,25 +104,27 @@ impl<'a> Positions<'a> {
 }
 
 impl Term<'_> {
-    fn add_to(&self, range: Range<usize>, mut offsets: &mut [isize]) -> Result<()> {
+    /// Adds this term to the offsets at `sums`, which has room for `range`. The `first` term writes them.
+    unsafe fn add_to(&self, range: Range<usize>, mut sums: Ptr, first: bool) -> Result<()> {
         let ([index_step], mut inside) = (self.nest.inner().steps, true);
         self.nest.runs(range.clone(), |[offset], len| {
-            let (at, sums) = (self.origin.at(offset), offsets.split_off_mut(..len).expect("one offset for each"));
+            let at = self.origin.at(offset);
             // SAFETY: the nest spans the positions or the offsets.
             unsafe {
                 match self.kind {
-                    Kind::Offsets { .. } => {
-                        (0..len).for_each(|i| sums[i] += at.step(i, index_step).read::<isize>());
-                    }
+                    Kind::Offsets { .. } => (0..len).for_each(|i| add(sums, i, first, at.step(i, index_step).read())),
                     Kind::Positions { selector, size, step } => {
                         let run = Stretch { at, step: index_step, len, size };
-                        inside &= match is_wide(&selector.view) {
-                            true => simd::dispatch(Scale::<8>(run, step, sums)),
-                            false => simd::dispatch(Scale::<4>(run, step, sums)),
+                        inside &= match (is_wide(&selector.view), first) {
+                            (true, true) => simd::dispatch(Scale::<8, true>(run, step, sums)),
+                            (true, false) => simd::dispatch(Scale::<8, false>(run, step, sums)),
+                            (false, true) => simd::dispatch(Scale::<4, true>(run, step, sums)),
+                            (false, false) => simd::dispatch(Scale::<4, false>(run, step, sums)),
                         };
                     }
                 }
             }
+            sums = sums.skip::<isize>(len);
         });
         match self.kind {
             Kind::Positions { selector, size, .. } if !inside => Err(out_of_range(selector, size, &self.nest, range)),
@@ -166,33 +169,40 @@ struct Stretch {
 }
 
 impl Stretch {
-    /// Gives `each` every position counted from the start, and tells whether all of them were inside the axis.
+    /// Folds the positions, each with its number.
     #[inline(always)]
-    unsafe fn wrap<const W: usize>(self, mut each: impl FnMut(usize, i64)) -> bool {
-        let size = self.size as i64;
-        // The sign bit of this collects every position that is below 0 or above the last.
-        let mut outside = 0;
-        let mut visit = |i: usize, step: isize| {
-            // SAFETY: the type's promise.
-            let position = unsafe { load::<W>(self.at.step(i, step)) };
-            let position = position + if position < 0 { size } else { 0 };
-            outside |= position | (size - 1).wrapping_sub(position);
-            each(i, position);
-        };
-        // Only a step that the compiler knows is vectorised.
-        if self.step == W as isize {
-            for i in 0..self.len {
-                visit(i, W as isize);
-            }
-        } else {
-            for i in 0..self.len {
-                visit(i, self.step);
+    unsafe fn fold<const W: usize, T>(self, mut state: T, each: impl Fn(T, usize, i64) -> T) -> T {
+        // SAFETY: the type's promise.
+        unsafe {
+            // Only a step that the compiler knows is vectorised.
+            if self.step == W as isize {
+                for i in 0..self.len {
+                    state = each(state, i, load::<W>(self.at.skip::<[u8; W]>(i)));
+                }
+            } else {
+                for i in 0..self.len {
+                    state = each(state, i, load::<W>(self.at.step(i, self.step)));
+                }
             }
         }
-        outside >= 0
+        state
+    }
+
+    /// Negative exactly if `position` is outside the axis.
+    #[inline(always)]
+    fn verdict(self, position: i64) -> i64 {
+        position.wrapping_add(self.size as i64) | (self.size as i64 - 1).wrapping_sub(position)
     }
 }
 
+#[inline(always)]
+unsafe fn add(sums: Ptr, i: usize, first: bool, offset: i64) {
+    let sum = sums.skip::<i64>(i);
+    // SAFETY: the caller's promise that there is room, and a sum already unless `first`.
+    unsafe { sum.write(if first { offset } else { sum.read::<i64>().wrapping_add(offset) }) }
+}
+
+/// Whether every position is inside the axis.
 struct Check<const W: usize>(Stretch);
 
 impl<const W: usize> Kernel for Check<W> {
@@ -200,31 +210,53 @@ impl<const W: usize> Kernel for Check<W> {
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> bool {
+        let run = self.0;
         // SAFETY: the caller's promise.
-        unsafe { self.0.wrap::<W>(|_, _| {}) }
+        unsafe {
+            if W == 8 {
+                return run.fold::<W, _>(0, |all, _, position| all | run.verdict(position)) >= 0;
+            }
+            // A position is as far inside as its complement is, so one maximum covers both ends.
+            (run.fold::<W, _>(0, |most: i32, _, position| most.max(position as i32).max(!(position as i32))) as usize)
+                < run.size
+        }
     }
 }
 
-/// Adds each position times a step to a sum, and checks it.
-struct Scale<'a, const W: usize>(Stretch, isize, &'a mut [isize]);
+/// Adds each position times a step to a sum, or writes it if `FIRST`, and tells whether all were inside the axis.
+struct Scale<const W: usize, const FIRST: bool>(Stretch, isize, Ptr);
 
-impl<const W: usize> Kernel for Scale<'_, W> {
+impl<const W: usize, const FIRST: bool> Kernel for Scale<W, FIRST> {
     type Output = bool;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> bool {
         let Self(run, step, sums) = self;
-        let sums = &mut sums[..run.len];
-        let mut add = |i: usize, offset: i64| sums[i] = sums[i].wrapping_add(offset as isize);
         // SAFETY: the caller's promise.
         unsafe {
-            match (u32::try_from(run.size), u32::try_from(step)) {
-                // Vector units multiply 32 bits by 32 in one instruction, but not 64 by 64.
-                (Ok(_), Ok(step)) => {
-                    run.wrap::<W>(|i, position| add(i, (u64::from(position as u32) * u64::from(step)) as i64))
-                }
-                _ => run.wrap::<W>(|i, position| add(i, position.wrapping_mul(step as i64))),
+            // Vector units do twice as much in 32 bits, and have no product of 64 bits by 64.
+            if let (Ok(size), Ok(step)) = (i32::try_from(run.size), u32::try_from(step)) {
+                let verdicts = |all: i64, i, position: i64| {
+                    let wrapped = position + (i64::from(size) & (position >> 63));
+                    add(sums, i, FIRST, (u64::from(wrapped as u32) * u64::from(step)) as i64);
+                    all | run.verdict(position)
+                };
+                let greatest = |most: u32, i, position: i64| {
+                    let wrapped = (position as i32 + (size & (position as i32 >> 31))) as u32;
+                    add(sums, i, FIRST, (u64::from(wrapped) * u64::from(step)) as i64);
+                    most.max(wrapped)
+                };
+                return if W == 8 {
+                    run.fold::<W, _>(0, verdicts) >= 0
+                } else {
+                    run.fold::<W, _>(0, greatest) < size as u32
+                };
             }
+            let verdicts = |all: i64, i, position: i64| {
+                add(sums, i, FIRST, (position + (run.size as i64 & (position >> 63))).wrapping_mul(step as i64));
+                all | run.verdict(position)
+            };
+            run.fold::<W, _>(0, verdicts) >= 0
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What happens at each picked offset.
 
 use crate::dtype::{DType, with_type};
-use crate::engine::chunk::{Chunk, with_chunk};
+use crate::engine::chunk::{Chunk, Long, with_chunk};
+use crate::engine::lanes::Run;
 use crate::engine::nest::Axis;
 use crate::number::{Bool, Number};
+use crate::ops::map::arithmetic::add_kernel;
 use crate::simd::prefetch;
 use crate::view::{Item, Ptr};
 
@@ -29,9 +31,21 @@ pub struct Batch<'a> {
     pub other_step: isize,
     pub run: Axis<2>,
     pub repeat: Axis<2>,
+    /// For [long rows](Transfer::has_long_rows): skips the offsets whose 32-bit hash is not from the first to the second of these.
+    pub owned: (u32, u32),
 }
 
 impl Transfer {
+    /// Whether each offset starts a contiguous row that is worth a call of its own.
+    pub fn has_long_rows(self, run: Axis<2>, item: Item) -> bool {
+        let suits = match (self, item) {
+            (Self::Add(dtype), _) => dtype == dtype.compute(),
+            (Self::Locate, _) | (_, Item::Number(DType::Bool)) => false,
+            _ => true,
+        };
+        suits && run.steps == [item.size() as isize; 2] && run.len * item.size() > 64
+    }
+
     /// # Safety
     /// Every element of the batch is valid for this transfer of `item`, and the two sides are apart.
     pub unsafe fn apply(self, mut batch: Batch, item: Item) {
@@ -39,6 +53,25 @@ impl Transfer {
         // SAFETY: the caller's promise; a contiguous run moves as one wide element.
         unsafe {
             match (self, item) {
+                _ if self.has_long_rows(batch.run, item) => {
+                    let (len, row) = (batch.run.len, Long(batch.run.len * size));
+                    match self {
+                        Self::Add(dtype) => {
+                            let add = add_kernel(dtype);
+                            batch.each_row(row.0, |output, other| {
+                                add(&Run {
+                                    output,
+                                    inputs: [output, other, Ptr::NULL],
+                                    len,
+                                    uniform: false,
+                                    streams: false,
+                                });
+                            });
+                        }
+                        Self::Read => batch.each_row(row.0, |picked, other| row.copy(picked, other)),
+                        _ => batch.each_row(row.0, |picked, other| row.copy(other, picked)),
+                    }
+                }
                 (Self::Locate, _) => batch.each(|picked, other| other.write(picked.0.addr() as i64)),
                 (Self::Add(dtype), _) => with_type!(dtype, T => batch.each_of::<T>(|picked, other| {
                     picked.write(picked.read::<T>().plus(other.read()));
@@ -55,7 +88,6 @@ impl Transfer {
                         (size, batch.run) = (size * batch.run.len, Axis::UNIT);
                     }
                     match self {
-                        Self::Read if size > 64 && batch.run.len == 1 => batch.read_rows(size),
                         Self::Read => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(picked, other))),
                         _ => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(other, picked))),
                     }
@@ -115,17 +147,27 @@ impl Batch<'_> {
         if self.run.steps == steps { self.each_run(steps, visit) } else { self.each(visit) }
     }
 
-    /// Copies long rows, asking for the start of each a little early: the hardware cannot guess where it is.
-    unsafe fn read_rows(self, bytes: usize) {
+    /// Visits the owned rows, asking for the start of each a little early: the hardware cannot guess where it is.
+    fn each_row(self, bytes: usize, visit: impl Fn(Ptr, Ptr)) {
+        let hash = |offset: isize| ((offset as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        let owned = || {
+            self.offsets
+                .iter()
+                .enumerate()
+                .filter(|(_, offset)| (self.owned.0..=self.owned.1).contains(&hash(**offset)))
+        };
         for turn in 0..self.repeat.len {
             let (picked, other) =
                 (self.picked.step(turn, self.repeat.steps[0]), self.other.step(turn, self.repeat.steps[1]));
-            for (number, &offset) in self.offsets.iter().enumerate() {
-                if let Some(&ahead) = self.offsets.get(number + 2) {
-                    (0..bytes.min(512)).step_by(64).for_each(|line| prefetch(picked.at(ahead).skip::<u8>(line)));
+            let mut early = owned().skip(2);
+            for (number, &offset) in owned() {
+                if let Some((number, &offset)) = early.next() {
+                    for line in (0..bytes.min(1024)).step_by(64) {
+                        prefetch(picked.at(offset).skip::<u8>(line));
+                        prefetch(other.step(number, self.other_step).skip::<u8>(line));
+                    }
                 }
-                // SAFETY: the caller's promise.
-                unsafe { picked.at(offset).0.copy_to_nonoverlapping(other.step(number, self.other_step).0, bytes) };
+                visit(picked.at(offset), other.step(number, self.other_step));
             }
         }
     }

@@ -14,9 +14,6 @@ use crate::tuning::{BATCH, CLAIM_BYTES};
 use crate::view::{Item, View};
 use std::ops::Range;
 
-/// Bytes in a row from which threads can write duplicates' rows side by side without sharing cache lines much.
-const OWNED_ROW_BYTES: usize = 256;
-
 /// Where the offsets come from, in pieces that threads can take.
 enum Picks<'a> {
     Mask(&'a MaskScan),
@@ -74,14 +71,14 @@ impl<'a> Loops<'a> {
     }
 
     /// Transfers at `offsets`, of which the first is number `first`, for the points `rest` of the remaining axes.
-    unsafe fn transfer(&self, rest: Range<usize>, first: usize, mut offsets: &[isize]) {
+    unsafe fn transfer(&self, rest: Range<usize>, owned: (u32, u32), first: usize, mut offsets: &[isize]) {
         let [other_step] = self.block.inner().steps;
         self.block.runs(first..first + offsets.len(), |[in_block], len| {
             let offsets = offsets.split_off(..len).expect("one offset for each point");
             self.rest.runs(rest.clone(), |[picked, other], len| {
                 let (picked, other) = (self.source.origin().at(picked), self.other.origin().at(other + in_block));
                 let repeat = Axis { len, ..self.rest.inner() };
-                let batch = Batch { picked, offsets, other, other_step, run: self.run, repeat };
+                let batch = Batch { picked, offsets, other, other_step, run: self.run, repeat, owned };
                 // SAFETY: offsets are checked, the nests span both tensors, and the caller vouches for the rest.
                 unsafe { self.transfer.apply(batch, self.source.item()) };
             });
@@ -131,7 +128,8 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
     let visit = |number: usize, pieces: Range<usize>| {
         let rest = number * group..rests.min((number + 1) * group);
         // SAFETY: the caller's promise. The splits below give each written element to one thread.
-        picks.visit(pieces, &mut |first, offsets| unsafe { loops.transfer(rest.clone(), first, offsets) })
+        picks
+            .visit(pieces, &mut |first, offsets| unsafe { loops.transfer(rest.clone(), (0, u32::MAX), first, offsets) })
     };
     let may_repeat = matches!((transfer, &picks), (Transfer::Write | Transfer::Add(_), Picks::Positions { .. }));
     let threads = pool::threads_for(bytes);
@@ -142,20 +140,14 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
                 visit(number, units.start.max(first) - first..units.end.min(first + pieces) - first)
             })
         })
-    } else if groups >= threads || run_bytes < OWNED_ROW_BYTES {
+    } else if groups >= threads || !transfer.has_long_rows(loops.run, item) {
         pool::split(groups, bytes, |mut numbers| numbers.try_for_each(|number| visit(number, 0..pieces)))
     } else {
         // Every thread reads all positions in order, and writes the rows that hash to it.
         pool::split(threads, bytes, |owners| {
-            picks.visit(0..pieces, &mut |first, offsets| {
-                for (number, offset) in offsets.iter().enumerate() {
-                    let hash = (*offset as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-                    if owners.contains(&((hash * threads) >> 32)) {
-                        // SAFETY: the caller's promise; equal offsets have one owner.
-                        unsafe { loops.transfer(0..rests, first + number, std::slice::from_ref(offset)) };
-                    }
-                }
-            })
+            let owned = (((owners.start << 32) / threads) as u32, ((owners.end << 32) / threads - 1) as u32);
+            // SAFETY: the caller's promise; equal offsets have one owner.
+            picks.visit(0..pieces, &mut |first, offsets| unsafe { loops.transfer(0..rests, owned, first, offsets) })
         })
     }
 }

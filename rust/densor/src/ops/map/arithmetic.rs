@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::number::{Bool, Number};
 use crate::ops::{Operand, Value};
 use crate::scalar::Scalar;
-use crate::view::Item;
+use crate::view::{Item, View};
 
 /// The kernel for `$integer` or `$float`. Signed and unsigned integers wrap alike, so they share one.
 macro_rules! wrapping {
@@ -29,13 +29,20 @@ pub(in crate::ops) fn multiply_kernel(dtype: DType) -> RunKernel {
     }
 }
 
+/// For any dtype but f16 and bf16.
+pub(in crate::ops) fn add_kernel(dtype: DType) -> RunKernel {
+    match dtype {
+        DType::Bool => kernel!(|a: Bool, b: Bool| a.plus(b)),
+        _ => wrapping!(dtype, |a, b| a.wrapping_add(b), a + b),
+    }
+}
+
 pub fn compile_binary<'a>(op: MapOp, operands: &'a Operands, asked: DType) -> Result<Program<'a>> {
     let [left, right, _] = operands;
     let common = common_dtype(&operands[..2])?;
     let dtype = common.compute();
     let (name, kernel) = match op {
-        MapOp::Add if dtype == DType::Bool => ("Add", kernel!(|a: Bool, b: Bool| a.plus(b))),
-        MapOp::Add => ("Add", wrapping!(dtype, |a, b| a.wrapping_add(b), a + b)),
+        MapOp::Add => ("Add", add_kernel(dtype)),
         MapOp::Subtract => {
             if is_bool(left) || is_bool(right) {
                 check_not_bool("Subtract", DType::Bool)?;
@@ -89,7 +96,14 @@ pub fn compile_normalize<'a>(operands: &'a Operands, asked: DType) -> Result<Pro
     }
     let wide = operands.iter().filter_map(Operand::view).any(|view| view.item() == Item::Number(DType::F64));
     let dtype = if wide { DType::F64 } else { asked.compute() };
-    let kernel = with_type!(dtype, T in [F32 F64] => kernel!(|x: T, mean: T, std: T| (x - mean) / std));
-    let [x, mean, std] = operands.each_ref().map(|operand| input(operand, dtype, dtype));
-    Ok(Program { kernel, inputs: [x?, mean?, std?], result: dtype })
+    let [x, mean, std] = operands;
+    // Pixels convert in the same loop; anything else on its way to it.
+    let (kernel, read) = match (x.view().map(View::item), dtype) {
+        (Some(Item::Number(DType::U8)), DType::F32) => {
+            (kernel!(|x: u8, mean: f32, std: f32| (f32::from(x) - mean) / std), DType::U8)
+        }
+        _ => (with_type!(dtype, T in [F32 F64] => kernel!(|x: T, mean: T, std: T| (x - mean) / std)), dtype),
+    };
+    let inputs = [input(x, read, read)?, input(mean, dtype, dtype)?, input(std, dtype, dtype)?];
+    Ok(Program { kernel, inputs, result: dtype })
 }

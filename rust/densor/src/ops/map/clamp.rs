@@ -2,21 +2,48 @@
 
 use super::{Operands, check_result, common_dtype, input};
 use crate::dtype::{DType, with_type};
-use crate::engine::lanes::kernel;
+use crate::engine::lanes::{Run, RunKernel, kernel};
 use crate::engine::program::{Input, Program};
 use crate::error::{Fault, Result};
 use crate::number::Number;
 use crate::ops::{Operand, Value};
-use crate::scalar::bits_of;
-use crate::view::Item;
+use crate::scalar::{Scalar, bits_of};
+use crate::tuning::PARALLEL_BYTES;
+use crate::view::{Item, Ptr};
 
-/// A comparison with NaN is false, so a NaN element survives both steps, and so does the sign of a tied zero.
-/// `max` goes last: it wins when `min > max`.
+fn clamp_kernel<T: Number>() -> RunKernel {
+    kernel!(|x: T, min: T, max: T| x.clamped(min, max))
+}
+
+/// Clamps a short, contiguous run to scalar bounds, for a fraction of what describing and planning it would cost.
+/// Gives false, having done nothing, wherever [`super::run`] has more to do or an error to report.
+///
+/// # Safety
+/// Both addresses are valid for `len` elements of `dtype`.
 #[inline(always)]
-fn clamp<T: Number>(x: T, min: T, max: T) -> T {
-    let raised = if x.less(min) { min } else { x };
-    let lowered = if max.less(raised) { max } else { raised };
-    lowered.nan_if(min.is_nan() | max.is_nan()).canonical()
+pub unsafe fn try_clamp_run(
+    dtype: DType,
+    from: *const u8,
+    to: *mut u8,
+    len: usize,
+    bounds: [Option<Scalar>; 2],
+) -> bool {
+    let bytes = len.saturating_mul(dtype.size());
+    let apart = from == to || from.addr().abs_diff(to.addr()) >= bytes;
+    if bytes >= PARALLEL_BYTES / 2 || !apart || dtype != dtype.compute() || matches!(bounds, [None, None]) {
+        return false;
+    }
+    with_type!(dtype, T in computed => {
+        let cast = |bound: Option<Scalar>, absent: T| match bound {
+            Some(bound) => (bound.promote(T::DTYPE) == T::DTYPE && bound.fits(T::DTYPE)).then(|| bound.cast::<T>()),
+            None => Some(absent),
+        };
+        let (Some(min), Some(max)) = (cast(bounds[0], T::LEAST), cast(bounds[1], T::GREATEST)) else { return false };
+        let run = Run { inputs: [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)], ..Run::unary(Ptr::NULL, Ptr(to), len) };
+        // SAFETY: the caller's promise, and the two runs are identical or apart.
+        unsafe { clamp_kernel::<T>()(&run) };
+    });
+    true
 }
 
 #[inline(always)]
@@ -39,13 +66,21 @@ pub fn compile<'a>(operands: &'a Operands, asked: DType) -> Result<Program<'a>> 
     let narrow = common != common.compute() && asked == common && operands.iter().all(|o| rounds_safely(o, common));
     let dtype = if narrow { common } else { common.compute() };
     let (kernel, least, greatest) = with_type!(dtype, T => {
-        (kernel!(|x: T, min: T, max: T| clamp(x, min, max)), bits_of(T::LEAST), bits_of(T::GREATEST))
+        (clamp_kernel::<T>(), bits_of(T::LEAST), bits_of(T::GREATEST))
     });
     let bound = |bound: &'a Operand, bits: u64| match bound.0 {
         Value::Absent => Ok(Input::Constant { bits, dtype }),
         _ => input(bound, dtype, dtype),
     };
-    let inputs = [input(x, dtype, dtype)?, bound(min, least)?, bound(max, greatest)?];
+    // Float bounds promote an integer tensor to f32: do that in the same loop.
+    let integer = x.view().and_then(|x| x.dtype().ok()).filter(|own| dtype == DType::F32 && !own.is_float());
+    let (kernel, read) = match integer {
+        Some(own) => with_type!(own, T in [Bool U8 I8 U16 I16 U32 I32 U64 I64] => {
+            (kernel!(|x: T, min: f32, max: f32| x.cast::<f32>().clamped(min, max)), own)
+        }),
+        None => (kernel, dtype),
+    };
+    let inputs = [input(x, read, read)?, bound(min, least)?, bound(max, greatest)?];
     Ok(Program { kernel, inputs, result: dtype })
 }
 

@@ -37,14 +37,14 @@ trait Exponential {
 }
 
 macro_rules! exponential {
-    ($float:ty, $int:ty, terms: $terms:literal, range: $low:literal..$high:literal, ln2_bits: $bits:literal) => {
+    ($float:ty, terms: $terms:literal, range: $low:literal..$high:literal, ln2_bits: $bits:literal) => {
         impl Exponential for $float {
             #[inline(always)]
             fn exponential(self) -> Self {
                 const FRACTION: u32 = <$float>::MANTISSA_DIGITS - 1;
-                const BIAS: $int = <$float>::MAX_EXP as $int - 1;
-                // Adding this rounds to a whole number, which the low bits of the sum then hold.
-                const ROUNDER: $float = (3u64 << (FRACTION - 1)) as $float;
+                const BIAS: u64 = <$float>::MAX_EXP as u64 - 1;
+                // Adding this rounds to a whole number. The low bits of the sum hold that, plus twice the bias.
+                const ROUNDER: $float = ((3u64 << (FRACTION - 1)) + 2 * BIAS) as $float;
                 // ln 2 in two parts. The first is so short that its product with `n` is exact.
                 const LN2_BITS: u128 = 0xb172_17f7_d1cf_79ab_c9e3_b398_03f2_f6af;
                 const LN2_HIGH: $float = (LN2_BITS >> (128 - $bits)) as $float / (1u64 << $bits) as $float;
@@ -66,19 +66,21 @@ macro_rules! exponential {
                 let rounded = x * std::f64::consts::LOG2_E as $float + ROUNDER;
                 let n = rounded - ROUNDER;
                 let r = (x - n * LN2_HIGH) - n * LN2_LOW;
-                let mut series = TAYLOR[$terms - 1];
-                for k in (0..$terms - 1).rev() {
-                    series = series * r + TAYLOR[k];
+                // Terms go in pairs, which halves the chain of dependent steps. The first two go last, for accuracy.
+                let (square, mut tail) = (r * r, TAYLOR[$terms - 2] + TAYLOR[$terms - 1] * r);
+                for pair in (1..$terms / 2 - 1).rev() {
+                    tail = tail * square + (TAYLOR[2 * pair] + TAYLOR[2 * pair + 1] * r);
                 }
+                let series = 1.0 + (r + tail * square);
                 // 2^n in two factors, since it may be outside the range of a normal float.
-                let n = (rounded.to_bits() as $int).wrapping_sub(ROUNDER.to_bits() as $int);
-                let power = |n: $int| <$float>::from_bits((n.wrapping_add(BIAS) << FRACTION) as _);
-                let result = series * power(n >> 1) * power(n.wrapping_sub(n >> 1));
+                let first = rounded.to_bits() >> 1 << FRACTION;
+                let second = (rounded.to_bits() << FRACTION).wrapping_sub(first);
+                let result = series * <$float>::from_bits(first) * <$float>::from_bits(second);
                 if vanishes { 0.0 } else { result }
             }
         }
     };
 }
 
-exponential!(f32, i32, terms: 8, range: -104.0..89.0, ln2_bits: 15);
-exponential!(f64, i64, terms: 14, range: -746.0..710.0, ln2_bits: 40);
+exponential!(f32, terms: 8, range: -104.0..89.0, ln2_bits: 15);
+exponential!(f64, terms: 14, range: -746.0..710.0, ln2_bits: 40);

@@ -6,6 +6,8 @@ mod compare;
 pub(crate) mod math;
 pub(crate) mod select;
 
+pub use clamp::try_clamp_run;
+
 use super::{Operand, Value};
 use crate::dtype::DType;
 use crate::engine::program::{Input, Program};

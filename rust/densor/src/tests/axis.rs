@@ -1,0 +1,150 @@
+use super::model::Value::{self, *};
+use super::subject::Subject;
+use super::*;
+use crate::ops::axis::{ReduceOp, reduce, softmax, top_k};
+use crate::view::Item;
+use DType::*;
+use ndarray::{ArrayD, ArrayView1, Axis, Zip};
+use std::cmp::Ordering;
+
+fn with_lines() -> impl Iterator<Item = Vec<usize>> {
+    let long =
+        [1023, 1024, 1025, 2048, 2049, 5000].into_iter().flat_map(|len| [vec![len, 9], vec![9, len], vec![len, 40]]);
+    shapes().into_iter().chain(long).filter(|dims| !dims.is_empty() && !dims.contains(&0))
+}
+
+/// The order of top-k: NaN is greatest.
+fn order(a: Value, b: Value) -> Ordering {
+    a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
+}
+
+fn fractions(rng: &mut Rng, dtype: DType, dims: &[usize]) -> ArrayD<u128> {
+    ArrayD::from_shape_simple_fn(dims, || Float(rng.f64() * 8.0 - 4.0).bits(dtype))
+}
+
+fn epsilon(dtype: DType) -> f64 {
+    model::value(dtype, Float(1.0).bits(dtype) + 1).float() - 1.0
+}
+
+#[test]
+fn finds_the_first_extreme() {
+    use ReduceOp::*;
+    for_cases(with_lines(), |rng, dims| {
+        let (dtype, axis) = (any_dtype(rng), rng.usize(..dims.len()));
+        let op = [Max, Min, ArgMax, ArgMin][rng.usize(..if dtype == Bool { 2 } else { 4 })];
+        let x = match rng.bool() {
+            true => Subject::input(rng, Item::Number(dtype), dims),
+            false => Subject::holding(&mut rng.fork(), dtype, &fractions(rng, dtype, dims)),
+        };
+        let expected = x.values().map_axis(Axis(axis), |line| {
+            let better =
+                |a: usize, b: usize| if matches!(op, Max | ArgMax) { line[a] > line[b] } else { line[a] < line[b] };
+            let best = (0..line.len()).fold(0, |best, i| if better(i, best) { i } else { best });
+            let best = line.iter().position(|x| x.is_nan()).unwrap_or(best);
+            if matches!(op, Max | Min) { line[best].bits(dtype) } else { best as u128 }
+        });
+        let y = Subject::output(rng, Item::Number(if matches!(op, Max | Min) { dtype } else { I64 }), expected.shape());
+        at_every_setting(|| {
+            reduce(op, &x.view(), axis as isize, false, &y.view_mut()).unwrap();
+            y.check(&expected);
+        });
+    });
+}
+
+#[test]
+fn integer_sums_cast_first_and_wrap() {
+    for_cases(with_lines(), |rng, dims| {
+        let (from, to, axis) = (any_dtype(rng), DType::ALL[rng.usize(..9)], rng.usize(..dims.len()));
+        let x = Subject::input(rng, Item::Number(from), dims);
+        let sums = x.values().map_axis(Axis(axis), |line| line.fold(Int(0), |sum, x| sum.plus(x.cast(to))).bits(to));
+        let expected = sums.insert_axis(Axis(axis));
+        let y = Subject::output(rng, Item::Number(to), expected.shape());
+        at_every_setting(|| {
+            reduce(ReduceOp::SumAs, &x.view(), axis as isize, true, &y.view_mut()).unwrap();
+            y.check(&expected);
+        });
+    });
+}
+
+/// Runs `operation` on the same values in new layouts at each setting. All must give the same bits, which it returns.
+fn same_bits_everywhere(
+    rng: &mut Rng,
+    dtype: DType,
+    elements: &ArrayD<u128>,
+    shape: &[usize],
+    operation: impl Fn(&Subject, &Subject),
+) -> ArrayD<f64> {
+    let mut first = None;
+    at_every_setting(|| {
+        let (x, y) = (Subject::holding(rng, dtype, elements), Subject::output(rng, Item::Number(dtype), shape));
+        operation(&x, &y);
+        y.check(first.get_or_insert_with(|| y.elements()));
+    });
+    first.unwrap().mapv(|bits| model::value(dtype, bits).float())
+}
+
+#[test]
+fn float_sums_are_accurate_and_have_the_same_bits_in_any_layout_on_any_threads() {
+    for_cases(with_lines(), |rng, dims| {
+        let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
+        let (op, divisor) = if rng.bool() { (ReduceOp::Sum, 1.0) } else { (ReduceOp::Mean, dims[axis] as f64) };
+        let elements = fractions(rng, dtype, dims);
+        let sums = elements.mapv(|bits| model::value(dtype, bits).float()).sum_axis(Axis(axis)) / divisor;
+        let found = same_bits_everywhere(rng, dtype, &elements, sums.shape(), |x, y| {
+            reduce(op, &x.view(), axis as isize, false, &y.view_mut()).unwrap();
+        });
+        let slack = epsilon(dtype.compute()) * 8.0 * dims[axis] as f64 / divisor + 1e-7 * f64::from(dtype == F16);
+        Zip::from(&found)
+            .and(&sums)
+            .for_each(|a, b| assert!((a - b).abs() <= slack + b.abs() * epsilon(dtype), "{a} is not {b}"));
+    });
+}
+
+#[test]
+fn softmax_is_accurate_and_has_the_same_bits_in_any_layout_on_any_threads() {
+    for_cases(with_lines(), |rng, dims| {
+        let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
+        let elements = fractions(rng, dtype, dims);
+        let exps = elements.mapv(|bits| model::value(dtype, bits).float().exp());
+        let expected = &exps / &exps.sum_axis(Axis(axis)).insert_axis(Axis(axis));
+        let found = same_bits_everywhere(rng, dtype, &elements, dims, |x, y| {
+            softmax(&x.view(), axis as isize, &y.view_mut()).unwrap()
+        });
+        let (relative, slack) =
+            (epsilon(dtype) + 8.0 * epsilon(dtype.compute()) + 1e-13, 1e-7 * f64::from(dtype == F16));
+        Zip::from(&found)
+            .and(&expected)
+            .for_each(|a, b| assert!((a - b).abs() <= slack + b * relative, "{a} is not {b}"));
+    });
+}
+
+#[test]
+fn top_k_is_the_start_of_a_stable_sort() {
+    for_cases(with_lines(), |rng, dims| {
+        let (dtype, axis, largest) = (DType::ALL[rng.usize(1..13)], rng.usize(..dims.len()), rng.bool());
+        let most = if rng.bool() { dims[axis] } else { dims[axis].min(10) };
+        let (k, x) = (rng.usize(..=most), Subject::input(rng, Item::Number(dtype), dims));
+        let mut shape = dims.clone();
+        shape[axis] = k;
+        let (mut values, mut positions) = (ArrayD::zeros(&shape[..]), ArrayD::zeros(&shape[..]));
+        let sorted = |line: ArrayView1<Value>| {
+            let mut all: Vec<_> = (0..line.len()).collect();
+            all.sort_by(|&a, &b| if largest { order(line[b], line[a]) } else { order(line[a], line[b]) });
+            all
+        };
+        let lanes = (values.lanes_mut(Axis(axis)), positions.lanes_mut(Axis(axis)));
+        Zip::from(x.values().lanes(Axis(axis))).and(lanes.0).and(lanes.1).for_each(
+            |line, mut values, mut positions| {
+                for (rank, &at) in sorted(line)[..k].iter().enumerate() {
+                    (values[rank], positions[rank]) = (line[at].bits(dtype), at as u128);
+                }
+            },
+        );
+        let (y, at) = (Subject::output(rng, x.item, &shape), Subject::output(rng, Item::Number(I64), &shape));
+        at_every_setting(|| {
+            top_k(&x.view(), k as isize, axis as isize, largest, &y.view_mut(), &at.view_mut()).unwrap();
+            y.check(&values);
+            at.check(&positions);
+        });
+    });
+}

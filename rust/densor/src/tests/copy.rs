@@ -1,0 +1,107 @@
+use super::model::value;
+use super::subject::Subject;
+use super::*;
+use crate::ops::copy::{copy, offsets};
+use crate::tuning::STREAM_BYTES;
+use crate::view::{Item, ViewMut};
+
+fn check_copy(source: &Subject, destination: &Subject) {
+    let expected = source.elements().broadcast(&destination.dims[..]).unwrap().mapv(|bits| {
+        match (source.item, destination.item) {
+            (Item::Number(from), Item::Number(to)) => value(from, bits).bits(to),
+            _ => bits,
+        }
+    });
+    at_every_setting(|| {
+        copy(&source.view(), &destination.view_mut()).unwrap();
+        destination.check(&expected);
+    });
+}
+
+#[test]
+fn moves_elements_of_any_width_between_any_layouts() {
+    for_cases(shapes(), |rng, dims| {
+        let (item, from) = (Item::Bytes([1, 1, 2, 2, 4, 4, 8, 3, 6, 12, 16][rng.usize(..11)]), shrunk(rng, dims));
+        check_copy(&Subject::input(rng, item, &from), &Subject::output(rng, item, dims));
+    });
+}
+
+#[test]
+fn casts_between_any_layouts() {
+    for_cases(shapes(), |rng, dims| {
+        let (from, to, shape) = (Item::Number(any_dtype(rng)), Item::Number(any_dtype(rng)), shrunk(rng, dims));
+        check_copy(&Subject::input(rng, from, &shape), &Subject::output(rng, to, dims));
+    });
+}
+
+#[test]
+fn casts_every_pair_of_dtypes() {
+    for_cases(DType::ALL.into_iter().flat_map(|from| DType::ALL.map(|to| (from, to))), |rng, &(from, to)| {
+        for _ in 0..4 {
+            check_copy(
+                &Subject::input(rng, Item::Number(from), &[301]),
+                &Subject::output(rng, Item::Number(to), &[301]),
+            );
+        }
+    });
+}
+
+#[test]
+fn splits_weaves_and_reorders_every_channel_count() {
+    for_cases(
+        [1, 2, 4, 8].into_iter().flat_map(|width| (1..=17).map(move |channels| (width, channels))),
+        |rng, &(width, channels)| {
+            let (item, c) = (Item::Bytes(width), channels as isize);
+            for pixels in [15, 16, 17, 31, 32, 33, 63, 64, 65, 66, 700] {
+                let (dims, planar, packed) = ([pixels, channels], vec![1, pixels as isize], vec![c, 1]);
+                for from in [
+                    planar.clone(),
+                    packed.clone(),
+                    vec![c, -1],
+                    vec![c + 1, 1],
+                    vec![c + 1, -1],
+                    vec![1, 0],
+                    vec![-1, 800],
+                ] {
+                    for to in [&planar, &packed] {
+                        check_copy(
+                            &Subject::laid_out(rng, item, &dims, from.clone()),
+                            &Subject::laid_out(rng, item, &dims, to.clone()),
+                        );
+                    }
+                }
+            }
+        },
+    );
+}
+
+#[test]
+fn streams_large_results() {
+    let len = STREAM_BYTES / 8;
+    let cases = [
+        (DType::F64, vec![len - 1], vec![1], vec![1]),
+        (DType::F64, vec![len], vec![1], vec![1]),
+        (DType::U8, vec![3, len / 3 + 1], vec![1, 3], vec![len as isize / 3 + 2, 1]),
+    ];
+    for_cases(cases, |rng, (dtype, dims, from, to)| {
+        let source = Subject::laid_out(rng, Item::Number(*dtype), dims, from.clone());
+        check_copy(&source, &Subject::laid_out(rng, Item::Number(DType::F64), dims, to.clone()));
+    });
+}
+
+#[test]
+fn a_destination_is_refused_exactly_when_two_of_its_elements_meet() {
+    for_cases(0..2000, |rng, _| {
+        let dims: Vec<_> = (0..rng.usize(..4)).map(|_| rng.usize(..5)).collect();
+        let strides = dims.iter().map(|_| rng.isize(-9..10)).collect();
+        let subject = Subject::laid_out(rng, Item::Bytes(2), &dims, strides);
+        let mut places = vec![0; dims.iter().product()];
+        offsets(&subject.view(), &dims, 0, &mut places).unwrap();
+        let distinct = places.iter().collect::<std::collections::HashSet<_>>().len() == places.len();
+        // SAFETY: the subject is writable.
+        assert_eq!(unsafe { ViewMut::new(subject.view()) }.is_ok(), distinct);
+        if distinct {
+            check_copy(&Subject::input(rng, subject.item, &dims), &subject);
+        }
+    });
+}

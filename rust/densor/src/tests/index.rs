@@ -1,0 +1,147 @@
+use super::model::{Bits, Value::Int, value};
+use super::subject::Subject;
+use super::*;
+use crate::ErrorKind;
+use crate::ops::index::{self, Checks, Selector};
+use crate::view::Item;
+use ndarray::{Array1, ArrayD, Dimension, indices};
+
+/// Selectors for a source, and what they should pick.
+struct Picks {
+    selectors: Vec<(usize, Subject)>,
+    /// For each element of the result, the row-major number of the source's element.
+    numbers: ArrayD<usize>,
+}
+
+impl Picks {
+    /// `dims` has an axis, and none that is empty.
+    fn random(rng: &mut Rng, dims: &[usize]) -> Self {
+        let (mut selectors, mut lists) = (Vec::new(), Vec::new());
+        let mut axis = rng.usize(..dims.len());
+        let block = if rng.bool() {
+            let covered = &dims[axis..rng.usize(axis + 1..=dims.len())];
+            let share = [0.0, 0.01, 0.1, 0.2, 0.5, 0.99, 1.0][rng.usize(..7)];
+            let mask = ArrayD::from_shape_simple_fn(covered, || if rng.f64() < share { rng.u128(1..256) } else { 0 });
+            let trues: Vec<_> = mask.indexed_iter().filter(|(_, byte)| **byte != 0).map(|(at, _)| at).collect();
+            lists.extend(
+                (0..covered.len()).map(|k| (axis + k, Array1::from_iter(trues.iter().map(|at| at[k])).into_dyn())),
+            );
+            selectors.push((axis, Subject::holding(rng, DType::Bool, &mask)));
+            axis += covered.len();
+            vec![trues.len()]
+        } else {
+            let len = rng.usize(..=2 * dims[axis]);
+            if rng.u8(..3) == 0 { vec![rng.usize(1..4), len / 2] } else { vec![len] }
+        };
+        for (axis, &size) in dims.iter().enumerate().skip(axis) {
+            if selectors.is_empty() || rng.u8(..4) == 0 {
+                let shape = Some(shrunk(rng, &block)).filter(|shape| !selectors.is_empty() && !shape.is_empty());
+                let positions = ArrayD::from_shape_simple_fn(shape.unwrap_or(block.clone()), || rng.usize(..size));
+                let dtype = if rng.bool() { DType::I32 } else { DType::I64 };
+                let signed = positions.mapv(|p| Int(p as i128 - if rng.bool() { size as i128 } else { 0 }).bits(dtype));
+                selectors.push((axis, Subject::holding(rng, dtype, &signed)));
+                lists.push((axis, positions));
+            }
+        }
+
+        let stride = |axis: usize| dims[axis + 1..].iter().product::<usize>();
+        let in_block =
+            lists.iter().fold(ArrayD::<usize>::zeros(&block[..]), |sum, (axis, list)| sum + list * stride(*axis));
+        let rest: Vec<_> = (0..dims.len()).filter(|axis| lists.iter().all(|list| list.0 != *axis)).collect();
+        let adjacent = lists[lists.len() - 1].0 - lists[0].0 == lists.len() - 1;
+        let (before, after) = rest.split_at(if adjacent { lists[0].0 } else { 0 });
+        let sizes = |axes: &[usize]| axes.iter().map(|&axis| dims[axis]).collect::<Vec<_>>();
+        let numbers = |axes: &[usize]| -> Vec<usize> {
+            indices(sizes(axes))
+                .into_iter()
+                .map(|at| axes.iter().zip(at.slice()).map(|(&axis, i)| i * stride(axis)).sum())
+                .collect()
+        };
+        let (outer, inner, mut all) = (numbers(before), numbers(after), Vec::new());
+        for outer in outer {
+            in_block.iter().for_each(|middle| all.extend(inner.iter().map(|inner| outer + middle + inner)));
+        }
+        Self { selectors, numbers: ArrayD::from_shape_vec([sizes(before), block, sizes(after)].concat(), all).unwrap() }
+    }
+
+    fn selectors(&self) -> Vec<Selector<'_>> {
+        self.selectors.iter().map(|(axis, index)| Selector::new(*axis, *axis, index.view())).collect()
+    }
+}
+
+fn indexable() -> impl Iterator<Item = Vec<usize>> {
+    shapes().into_iter().cycle().take(2 * shapes().len()).filter(|dims| !dims.is_empty() && !dims.contains(&0))
+}
+
+fn any_item(rng: &mut Rng) -> Item {
+    if rng.u8(..5) == 0 { Item::Bytes(rng.usize(1..=16)) } else { Item::Number(any_dtype(rng)) }
+}
+
+fn canonical(item: Item, bits: Bits) -> Bits {
+    if item == Item::Number(DType::Bool) { bits.min(1) } else { bits }
+}
+
+#[test]
+fn gathers_by_positions_and_masks() {
+    for_cases(indexable(), |rng, dims| {
+        let (item, picks) = (any_item(rng), Picks::random(rng, dims));
+        let (source, result) = (Subject::input(rng, item, dims), Subject::output(rng, item, picks.numbers.shape()));
+        let elements: Vec<_> = source.elements().into_iter().collect();
+        let expected = picks.numbers.mapv(|number| canonical(item, elements[number]));
+        at_every_setting(|| {
+            assert_eq!(index::shape(&source.view(), &picks.selectors()).unwrap()[..], result.dims);
+            let checks = if rng.bool() { Checks::First } else { Checks::AsUsed };
+            index::gather(&source.view(), &picks.selectors(), &result.view_mut(), checks).unwrap();
+            result.check(&expected);
+        });
+    });
+}
+
+#[test]
+fn writes_and_adds_in_row_major_order() {
+    for_cases(indexable(), |rng, dims| {
+        let (item, picks) = (any_item(rng), Picks::random(rng, dims));
+        let add = item.dtype().ok().filter(|_| rng.bool());
+        let shape = shrunk(rng, picks.numbers.shape());
+        let (target, values) = (Subject::output(rng, item, dims), Subject::input(rng, item, &shape));
+        let mut expected = target.elements();
+        for (&number, &new) in picks.numbers.iter().zip(values.elements().broadcast(picks.numbers.shape()).unwrap()) {
+            let old = &mut expected.as_slice_mut().unwrap()[number];
+            *old = add.map_or(canonical(item, new), |dtype| value(dtype, *old).plus(value(dtype, new)).bits(dtype));
+        }
+        at_every_setting(|| {
+            index::put(&target.view_mut(), &picks.selectors(), &values.view(), add.is_some()).unwrap();
+            target.check(&expected);
+        });
+    });
+}
+
+#[test]
+fn one_bad_position_anywhere_changes_nothing() {
+    for_cases((1..80).chain([BATCH, BATCH + 1, 200_000]), |rng, &count| {
+        let dtype = if rng.bool() { DType::I32 } else { DType::I64 };
+        let (least, greatest) = (-1i128 << (8 * dtype.size() - 1), (1i128 << (8 * dtype.size() - 1)) - 1);
+        let bad = [10, -11, least, greatest, greatest / 2 + 2][rng.usize(..5)];
+        let mut positions = ArrayD::from_elem(vec![count], 3);
+        positions[rng.usize(..count)] = Int(bad).bits(dtype);
+        let (positions, item) = (Subject::holding(rng, dtype, &positions), Item::Number(DType::I16));
+        let (table, column) = (Subject::output(rng, item, &[10]), Subject::output(rng, item, &[count]));
+        let (selectors, before) = ([Selector::new(0, 0, positions.view())], (table.elements(), column.elements()));
+        at_every_setting(|| {
+            let read = index::gather(&table.view(), &selectors, &column.view_mut(), Checks::First).unwrap_err();
+            let written = index::put(&table.view_mut(), &selectors, &column.view(), false).unwrap_err();
+            table.check(&before.0);
+            column.check(&before.1);
+            let unchecked = index::gather(
+                &table.view(),
+                &selectors,
+                &Subject::output(rng, item, &[count]).view_mut(),
+                Checks::AsUsed,
+            );
+            for error in [read, written, unchecked.unwrap_err()] {
+                assert_eq!(error.kind(), ErrorKind::Index);
+                assert_eq!(error.to_string(), format!("index {bad} is outside axis 0, which has size 10"));
+            }
+        });
+    });
+}
