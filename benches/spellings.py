@@ -3,6 +3,9 @@
 `like` is Densor's result, which gives a destination its shape and type. A call returns its result.
 """
 
+# `then` takes the None of a NumPy call that works in place.
+# mypy: disable-error-code="func-returns-value"
+
 from collections.abc import Callable
 from typing import Any
 

@@ -79,6 +79,7 @@ internal static class Catalogue
         Near("mask-u8", "3,000,017 u8, 30% true", () => Indexing.Mask<byte>([3_000_017], 0.3)),
         Near("mask-f64", "1,000,003 f64, 70% true", () => Indexing.Mask<double>([1_000_003], 0.7)),
         Near("mask-boxes", "40% of the rows of [100003,4]", () => Indexing.Mask<float>([100_003, 4], 0.4)),
+        Near("mask-rows-into", "`mask-rows`, but Densor has a destination", () => Indexing.Mask<float>([25200, 85], 0.02, reuse: true)),
         Near("mask-fill-1%", "3,000,017", () => Indexing.MaskFill<float>(3_000_017, 0.01)),
         Near("mask-fill-u8", "3,000,017 u8, 99% true", () => Indexing.MaskFill<byte>(3_000_017, 0.99)),
         Near("scatter-rows", "write 5003 rows of [30011,200]", () => Indexing.Scatter([30_011, 200], 5003, accumulate: false)),

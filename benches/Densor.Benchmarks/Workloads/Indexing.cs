@@ -55,16 +55,17 @@ internal static class Indexing
         };
     }
 
-    /// <summary>Keeps a share of the first axis, into a new tensor.</summary>
-    public static Contest Mask<T>(int[] shape, double share)
+    /// <summary>Keeps a share of the first axis, into a new tensor. With <paramref name="reuse"/>, Densor alone has a destination.</summary>
+    public static Contest Mask<T>(int[] shape, double share, bool reuse = false)
         where T : unmanaged, INumber<T>
     {
         (DenseTensor<T> x, DenseTensor<bool> mask) = (Data.Values<T>(shape), Data.Mask(shape[0], share));
         long moved = mask.Length + (long)(x.Bytes() * (share + (shape.Length == 1 ? 1 : share)));
         T[] Loop() => Keep<T>(x.Backing(), mask.Backing(), x.Strides[0]);
-        return new Contest(() => _ = x[mask], () => x[mask], moved)
+        Tensor<T> y = x[mask].CloneEmpty();
+        return new Contest(reuse ? () => x.IndexInto(y, mask) : () => _ = x[mask], () => reuse ? y : x[mask], moved)
         {
-            Allocates = true,
+            Allocates = !reuse,
             Python = ("mask", new() { ["x"] = x, ["mask"] = mask }),
             Peers = () =>
             {

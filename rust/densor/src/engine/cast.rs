@@ -102,16 +102,20 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
     unsafe fn run<S: Isa>(self) {
         let Run { output, inputs: [input, ..], len, .. } = *self.0;
         let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
+        // The wider side starts its vectors at an aligned address.
+        let head = (floats.0.addr().wrapping_neg() % 32 / size_of::<f32>()).min(len);
+        let blocks = (len - head) / 32;
         // SAFETY: both loops stay below `len`.
         unsafe {
-            for block in 0..len / 8 {
-                let (halves, floats) = (halves.skip::<f16>(8 * block), floats.skip::<f32>(8 * block));
-                match WIDEN {
-                    true => floats.write(S::widen_f16(halves.read())),
-                    false => halves.write(S::narrow_f16(floats.read())),
+            for first in (0..blocks).map(|block| head + 32 * block) {
+                for at in [first, first + 8, first + 16, first + 24] {
+                    match WIDEN {
+                        true => floats.skip::<f32>(at).write(S::widen_f16(halves.skip::<f16>(at).read())),
+                        false => halves.skip::<f16>(at).write(S::narrow_f16(floats.skip::<f32>(at).read())),
+                    }
                 }
             }
-            for i in len / 8 * 8..len {
+            for i in (0..head).chain(head + 32 * blocks..len) {
                 let (half, float) = (halves.skip::<f16>(i), floats.skip::<f32>(i));
                 match WIDEN {
                     true => float.write(S::widen_f16([half.read(); 8])[0]),

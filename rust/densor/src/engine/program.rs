@@ -192,14 +192,14 @@ impl Plan {
 
     #[inline]
     unsafe fn run_tile(&self, mut planes: [Plane; OPERANDS], tile: Extent, stage: &mut Stage) {
-        for input in 1..self.used {
-            let (from, part) = (planes[input], self.part(input, tile));
-            planes[input] = match stage.held[input] {
+        for (input, plane) in planes.iter_mut().enumerate().take(self.used).skip(1) {
+            let (from, part) = (*plane, self.part(input, tile));
+            *plane = match stage.held[input] {
                 Some((at, held, rows)) if at == from.at && held.cols == part.cols && held.rows >= part.rows => rows,
                 // SAFETY: the caller's promise.
                 _ => unsafe { self.carriers[input].fetch(from, part, self.flat, stage.blocks[input]) },
             };
-            stage.held[input] = Some((from.at, part, planes[input]));
+            stage.held[input] = Some((from.at, part, *plane));
         }
         let compute = |to: Plane| {
             let (runs, streams) = (tile.runs(self.flat), self.carriers[0].streams && to == planes[0]);

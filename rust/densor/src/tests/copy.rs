@@ -2,7 +2,7 @@ use super::model::value;
 use super::subject::Subject;
 use super::*;
 use crate::ops::copy::{copy, offsets};
-use crate::tuning::STREAM_BYTES;
+use crate::tuning::{STREAM_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Item, ViewMut};
 
 fn check_copy(source: &Subject, destination: &Subject) {
@@ -73,6 +73,16 @@ fn splits_weaves_and_reorders_every_channel_count() {
             }
         },
     );
+}
+
+#[test]
+fn transposes_through_small_and_large_tiles() {
+    let large = (8 * TRANSPOSE_BYTES / 8).isqrt();
+    for_cases([[300, 64], [300, 65], [large - 1, large], [large + 1, large + 3]], |rng, dims| {
+        let [from, to] = [[1, dims[0] as isize], [dims[1] as isize, 1]]
+            .map(|strides| Subject::laid_out(rng, Item::Bytes(8), dims, strides.into()));
+        check_copy(&from, &to);
+    });
 }
 
 #[test]

@@ -98,6 +98,26 @@ fn gathers_by_positions_and_masks() {
 }
 
 #[test]
+fn locates_what_it_would_gather_with_or_without_selectors() {
+    for_cases(indexable().step_by(5), |rng, dims| {
+        let (source, mut picks) = (Subject::input(rng, Item::Bytes(8), dims), Picks::random(rng, dims));
+        if rng.bool() {
+            let all = (0..dims.iter().product()).collect();
+            picks = Picks { selectors: Vec::new(), numbers: ArrayD::from_shape_vec(&dims[..], all).unwrap() };
+        }
+        let distance = |at: ndarray::IxDyn| {
+            at.slice().iter().zip(&source.strides).map(|(&i, stride)| i as isize * stride).sum::<isize>()
+        };
+        let distances: Vec<_> = indices(&dims[..]).into_iter().map(distance).collect();
+        let result = Subject::output(rng, Item::Number(DType::I64), picks.numbers.shape());
+        at_every_setting(|| {
+            index::locate(&source.view(), &picks.selectors(), &result.view_mut()).unwrap();
+            result.check(&picks.numbers.mapv(|number| Int(distances[number] as i128).bits(DType::I64)));
+        });
+    });
+}
+
+#[test]
 fn writes_and_adds_in_row_major_order() {
     for_cases(indexable(), |rng, dims| {
         let (item, picks) = (any_item(rng), Picks::random(rng, dims));

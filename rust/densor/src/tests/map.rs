@@ -87,6 +87,7 @@ fn clamps_every_dtype() {
 #[test]
 fn clamps_mixed_dtypes_in_the_compute_type() {
     let mixes = [
+        (I64, F32, F32, F32),
         (U8, I8, I16, I64),
         (I32, F16, F32, F64),
         (BF16, F16, F32, F16),
@@ -101,6 +102,24 @@ fn clamps_mixed_dtypes_in_the_compute_type() {
             .map(|dims| Side::Tensor(Subject::input(rng, Item::Number(bound), &dims)));
         let (x, y) = (Subject::input(rng, Item::Number(input), dims), Subject::output(rng, Item::Number(output), dims));
         check(MapOp::Clamp, &x, bounds, &y, |x, min, max| clamp(x, min, max, compute));
+    });
+}
+
+#[test]
+fn the_short_way_to_clamp_gives_the_same_results() {
+    for_cases(0..400, |rng, &number| {
+        let (item, dims) = (Item::Number(any_dtype(rng)), [number / 2]);
+        let ([x, y], dtype) = ([(); 2].map(|()| Subject::laid_out(rng, item, &dims, vec![1])), item.dtype().unwrap());
+        let bits = [(); 2].map(|()| random_element(rng, item));
+        let [min, max] = bits.map(|bits| Some(model::value(dtype, bits)));
+        let (bounds, before) = (bits.map(|bits| Some(Scalar::from_bits(dtype, bits as u64))), y.elements());
+        let expected = x.values().mapv(|x| clamp(x, min, max, dtype).bits(dtype));
+        at_every_setting(|| {
+            // SAFETY: both are contiguous, and of this length.
+            let done = unsafe { map::try_clamp_run(dtype, x.view().origin().0, y.view().origin().0, dims[0], bounds) };
+            assert_eq!(done, !matches!(dtype, F16 | BF16));
+            y.check(if done { &expected } else { &before });
+        });
     });
 }
 

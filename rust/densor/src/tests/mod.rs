@@ -66,7 +66,7 @@ fn shapes() -> Vec<Vec<usize>> {
             [1, 4, 8].iter().flat_map(|width| [-1, 0, 1].map(|side| vec![(bytes / width).wrapping_add_signed(side)])),
         );
     }
-    for len in [PARALLEL_BYTES / 32 - 1, PARALLEL_BYTES / 32, PARALLEL_BYTES / 2 + 1] {
+    for len in [PARALLEL_BYTES / 16 - 1, PARALLEL_BYTES / 16, PARALLEL_BYTES / 2 + 1] {
         shapes.extend([
             vec![len],
             vec![len / 3, 3],

@@ -18,9 +18,10 @@ pub struct Best<T> {
     pub position: usize,
 }
 
-pub struct Extreme<T, const GREATEST: bool>(PhantomData<T>);
+/// Unless it `LOCATES`, it may give any position, and either of two zeros.
+pub struct Extreme<T, const GREATEST: bool, const LOCATES: bool = true>(PhantomData<T>);
 
-impl<T: Number, const GREATEST: bool> Extreme<T, GREATEST> {
+impl<T: Number, const GREATEST: bool, const LOCATES: bool> Extreme<T, GREATEST, LOCATES> {
     #[inline(always)]
     fn beats(x: T, best: T) -> bool {
         let no_better = if GREATEST { x.less_or_equal(best) } else { best.less_or_equal(x) };
@@ -33,9 +34,14 @@ impl<T: Number, const GREATEST: bool> Extreme<T, GREATEST> {
         let b_wins = if GREATEST { a.less(b) } else { b.less(a) };
         (if b_wins { b } else { a }).nan_if(b.is_nan())
     }
+
+    #[inline(always)]
+    fn halve<const N: usize>(lanes: &[T]) -> [T; N] {
+        std::array::from_fn(|lane| Self::better(lanes[lane], lanes[lane + N]))
+    }
 }
 
-impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
+impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, GREATEST, LOCATES> {
     type Total = Best<T>;
     const NOTHING: Best<T> = Best { value: if GREATEST { T::LEAST } else { T::GREATEST }, position: 0 };
 
@@ -63,18 +69,15 @@ impl<T: Number, const GREATEST: bool> Fold for Extreme<T, GREATEST> {
                 }
             }
             // As in `Sum::along`, the trip through memory keeps the loop above in whole vectors.
-            let mut lanes = std::hint::black_box(lanes);
-            for half in [8, 4, 2, 1] {
-                for lane in 0..half {
-                    lanes[lane] = Self::better(lanes[lane], lanes[lane + half]);
-                }
-            }
-            best = lanes[0];
+            let lanes = std::hint::black_box(lanes);
+            best = Self::halve::<1>(&Self::halve::<2>(&Self::halve::<4>(&Self::halve::<8>(&lanes))))[0];
         } else {
             (0..len).for_each(|i| best = Self::better(best, element(i)));
         }
         if !Self::beats(best, total.value) {
             return total;
+        } else if !LOCATES {
+            return Best { value: best, ..total };
         }
         let mut first = u32::MAX;
         for i in 0..len as u32 {

@@ -3,7 +3,7 @@
 //! A line is cut into at most 64 segments, and those into blocks. Blocks are folded into their segment's total,
 //! and segments into the line's, from first to last. Threads share out lines or segments, which changes no bit.
 
-use super::lines::{Lines, MOST_LINES, Panel};
+use super::lines::{Lines, MOST_LINES, Panel, Panels};
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::nest::parts;
 use crate::engine::tile::{Extent, Plane};
@@ -25,7 +25,7 @@ pub type Fetch<'a> = dyn FnMut(Range<usize>) -> Plane + 'a;
 
 /// Runs `work` on a total for each of so many lines, each [`Fold::NOTHING`].
 #[inline(always)]
-pub fn with_totals<F: Fold>(lines: usize, work: impl FnOnce(&mut [F::Total])) {
+fn with_totals<F: Fold>(lines: usize, work: impl FnOnce(&mut [F::Total])) {
     let mut totals = ArrayVec::<_, MOST_LINES>::new();
     totals.extend(std::iter::repeat_n(F::NOTHING, lines));
     work(&mut totals);
@@ -101,24 +101,75 @@ pub unsafe fn fold<F: Fold>(lines: &Lines, range: Range<usize>, fetch: &mut Fetc
     }
 }
 
-/// Gives `finish` the totals of the segments within `range` of a panel's lines.
-unsafe fn fold_panel<F: Fold>(
+/// Has `fold` fold ranges of a panel's lines as [`fold`] does, and gives `finish` their totals.
+/// Threads share the segments as work of `bytes` deserves, which is 0 to keep them to this one.
+pub fn fold_shared<F: Fold>(
+    lines: &Lines,
+    panel: Panel,
+    bytes: usize,
+    fold: &(impl Fn(Range<usize>, &mut [F::Total]) + Sync),
+    finish: &mut dyn FnMut(&mut [F::Total]),
+) -> Result<()> {
+    let (len, count) = (lines.along.len, panel.lines);
+    if bytes == 0 {
+        with_totals::<F>(count, |totals| {
+            fold(0..len, totals);
+            finish(totals);
+        });
+        return Ok(());
+    }
+    let segments: Vec<_> = parts(0..len, segment_len(len)).collect();
+    let partial = Mutex::new(vec![F::NOTHING; segments.len() * count]);
+    pool::split(segments.len(), bytes, |numbers| {
+        for number in numbers {
+            with_totals::<F>(count, |totals| {
+                fold(segments[number].clone(), totals);
+                partial.lock().unwrap_or_else(PoisonError::into_inner)[number * count..][..count]
+                    .copy_from_slice(totals);
+            });
+        }
+        Ok(())
+    })?;
+    let mut partial = partial.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (totals, later) = partial.split_at_mut(count);
+    later.chunks(count).for_each(|later| merge::<F>(totals, later));
+    finish(totals);
+    Ok(())
+}
+
+/// Calls `work` on each panel, with the bytes to give [`fold_shared`]. Threads share the panels, if there are enough.
+pub fn for_each_panel(
+    lines: &Lines,
+    panels: &Panels,
+    bytes: usize,
+    work: &(dyn Fn(Panel, usize) -> Result<()> + Sync),
+) -> Result<()> {
+    let len = lines.along.len;
+    let shared = len > segment_len(len) && panels.count() < 2 * pool::threads_for(bytes) - 1;
+    let (between, within) = if shared { (0, bytes / panels.count()) } else { (bytes, 0) };
+    pool::split(panels.count(), between, |range| {
+        let mut outcome = Ok(());
+        panels.for_each(range, &mut |panel| {
+            outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| work(panel, within))
+        });
+        outcome
+    })
+}
+
+/// Folds `range` of a panel of the input.
+///
+/// # Safety
+/// `read` converts the input to the fold's item, and the panel's pieces fit a block unless they are direct.
+pub unsafe fn fold_input<F: Fold>(
     lines: &Lines,
     read: &Carrier,
     panel: Panel,
     range: Range<usize>,
-    finish: &dyn Fn(&mut [F::Total]),
+    totals: &mut [F::Total],
 ) {
     let mut block = Block::new();
-    // SAFETY: a piece lies in the input and fits a block, and `read` gives the fold's item.
-    with_totals::<F>(panel.lines, |totals| unsafe {
-        let mut fetch = |range| {
-            let (plane, extent) = lines.piece(panel, 0, range);
-            read.fetch(plane, extent, false, block.address())
-        };
-        fold::<F>(lines, range, &mut fetch, totals);
-        finish(totals);
-    });
+    // SAFETY: the caller's promise.
+    unsafe { fold::<F>(lines, range, &mut |range| lines.fetch(read, panel, range, block.address()), totals) }
 }
 
 /// Folds every line to one element of the output. `finish` points to the first total's result.
@@ -131,43 +182,13 @@ pub unsafe fn reduce<F: Fold>(
     write: &Carrier,
     finish: &(dyn Fn(&mut [F::Total]) -> Ptr + Sync),
 ) -> Result<()> {
-    let (len, panels) = (lines.along.len, lines.panels(read.widest(), lines.is_direct(0, read)));
-    let store = |panel: Panel, totals: &mut [F::Total]| {
-        let from = Plane::line(finish(totals), size_of::<F::Total>() as isize);
-        // SAFETY: the caller's promise; a panel's results fit a block.
-        unsafe { write.carry(from, Plane::line(panel.starts[1], lines.side.steps[1]), Extent::row(panel.lines)) };
-    };
-    let segments = len.div_ceil(segment_len(len));
-    if segments == 1 || panels.count() >= 2 * pool::threads_for(lines.bytes()) - 1 {
-        return pool::split(panels.count(), lines.bytes(), |range| {
-            // SAFETY: the caller's promise.
-            panels.for_each(range, &mut |panel| unsafe {
-                fold_panel::<F>(lines, read, panel, 0..len, &|totals| store(panel, totals))
-            });
-            Ok(())
-        });
-    }
-
-    // Too few panels to share out: share each one's segments.
-    let mut all = Vec::new();
-    panels.for_each(0..panels.count(), &mut |panel| all.push(panel));
-    all.into_iter().try_for_each(|panel| {
-        let partial = Mutex::new(vec![F::NOTHING; segments * panel.lines]);
-        pool::split(segments, lines.bytes() / panels.count(), |numbers| {
-            for (number, range) in parts(0..len, segment_len(len)).enumerate().take(numbers.end).skip(numbers.start) {
-                let keep = |totals: &mut [F::Total]| {
-                    let mut partial = partial.lock().unwrap_or_else(PoisonError::into_inner);
-                    partial[number * panel.lines..][..panel.lines].copy_from_slice(totals);
-                };
-                // SAFETY: the caller's promise.
-                unsafe { fold_panel::<F>(lines, read, panel, range, &keep) };
-            }
-            Ok(())
-        })?;
-        let mut partial = partial.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let (totals, later) = partial.split_at_mut(panel.lines);
-        later.chunks(panel.lines).for_each(|later| merge::<F>(totals, later));
-        store(panel, totals);
-        Ok(())
+    let panels = lines.panels(read.widest(), lines.is_direct(0, read));
+    // SAFETY: the caller's promise; a panel's results fit a block.
+    for_each_panel(lines, &panels, lines.bytes(), &|panel, bytes| unsafe {
+        let fold = |range, totals: &mut [F::Total]| fold_input::<F>(lines, read, panel, range, totals);
+        fold_shared::<F>(lines, panel, bytes, &fold, &mut |totals| {
+            let from = Plane::line(finish(totals), size_of::<F::Total>() as isize);
+            write.carry(from, Plane::line(panel.starts[1], lines.side.steps[1]), Extent::row(panel.lines));
+        })
     })
 }

@@ -86,6 +86,17 @@ impl Lines {
         Panels { lines: self, size, nest }
     }
 
+    /// A [piece](Lines::piece) of the input as contiguous rows.
+    ///
+    /// # Safety
+    /// `read` is from the input's dtype, and `block` is a [`Block`] that the piece fits, unless it is direct.
+    #[inline]
+    pub unsafe fn fetch(&self, read: &Carrier, panel: Panel, range: Range<usize>, block: Ptr) -> Plane {
+        let (plane, extent) = self.piece(panel, 0, range);
+        // SAFETY: the caller's promise.
+        unsafe { read.fetch(plane, extent, false, block) }
+    }
+
     /// The elements `range` of a panel's lines in one operand: a row for each element if across, else for each line.
     #[inline]
     pub fn piece(&self, panel: Panel, operand: usize, range: Range<usize>) -> (Plane, Extent) {

@@ -42,17 +42,12 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
         let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read));
         let softmax =
             Softmax { lines, read, write, keeps, exp: shifted_exp_kernel(compute), multiply: multiply_kernel(compute) };
-        pool::split(panels.count(), softmax.lines.bytes().saturating_mul(COST), |range| {
-            let mut blocks = [const { Block::new() }; 3];
-            let blocks = blocks.each_mut().map(Block::address);
-            // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
-            panels.for_each(range, &mut |panel| unsafe {
-                match compute {
-                    DType::F32 => softmax.run::<f32>(panel, blocks),
-                    _ => softmax.run::<f64>(panel, blocks),
-                }
-            });
-            Ok(())
+        // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
+        fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {
+            match compute {
+                DType::F32 => softmax.run::<f32>(panel, bytes),
+                _ => softmax.run::<f64>(panel, bytes),
+            }
         })
     })
 }
@@ -78,36 +73,62 @@ impl Softmax<'_> {
         }
     }
 
-    unsafe fn run<T: Addend<Total = f64>>(&self, panel: Panel, [inputs, exps, results]: [Ptr; 3]) {
-        let (lines, all) = (self.lines, 0..self.lines.along.len);
+    /// A piece's exponentials: in the output if it keeps them, else in `blocks`.
+    unsafe fn exponentials<T>(
+        &self,
+        panel: Panel,
+        range: Range<usize>,
+        shifts: &[T],
+        blocks: &mut [Block; 2],
+    ) -> Plane {
+        let (kept, extent) = self.lines.piece(panel, 1, range.clone());
+        let to = if self.keeps { kept } else { Plane::dense(blocks[0].address(), size_of::<T>(), extent) };
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.apply(self.exp, self.lines.fetch(&self.read, panel, range, blocks[1].address()), shifts, to, extent)
+        };
+        to
+    }
+
+    /// Three passes over a panel: maximum, sum of exponentials, and scaling. Threads share them as `bytes` deserves.
+    unsafe fn run<T: Addend<Total = f64>>(&self, panel: Panel, bytes: usize) -> Result<()> {
+        let (lines, len) = (self.lines, self.lines.along.len);
         let (mut shifts, mut scales) = (ArrayVec::<T, MOST_LINES>::new(), ArrayVec::<T, MOST_LINES>::new());
         // SAFETY: every piece lies in its tensor, and fits a block unless it is direct.
         unsafe {
-            let mut fetch = |range| {
-                let (plane, extent) = lines.piece(panel, 0, range);
-                self.read.fetch(plane, extent, false, inputs)
+            let maximum = |range, totals: &mut [_]| {
+                fold::fold_input::<Extreme<T, true, false>>(lines, &self.read, panel, range, totals)
             };
-            fold::with_totals::<Extreme<T, true>>(panel.lines, |greatest| {
-                fold::fold::<Extreme<T, true>>(lines, all.clone(), &mut fetch, greatest);
+            fold::fold_shared::<Extreme<T, true, false>>(lines, panel, bytes, &maximum, &mut |greatest| {
                 shifts.extend(greatest.iter().map(|best| best.value));
-            });
+            })?;
 
-            let mut exponentials = |range: Range<usize>| {
-                let (kept, extent) = lines.piece(panel, 1, range.clone());
-                let to = if self.keeps { kept } else { Plane::dense(exps, size_of::<T>(), extent) };
-                self.apply(self.exp, fetch(range), &shifts, to, extent);
-                to
+            let sum = |range, totals: &mut [f64]| {
+                let mut blocks = [const { Block::new() }; 2];
+                fold::fold::<Sum<T>>(
+                    lines,
+                    range,
+                    &mut |range| self.exponentials(panel, range, &shifts, &mut blocks),
+                    totals,
+                );
             };
-            fold::with_totals::<Sum<T>>(panel.lines, |sums| {
-                fold::fold::<Sum<T>>(lines, all.clone(), &mut exponentials, sums);
+            fold::fold_shared::<Sum<T>>(lines, panel, bytes, &sum, &mut |sums| {
                 scales.extend(sums.iter().map(|sum| T::from_f64(1.0 / sum)));
-            });
+            })?;
 
-            for range in parts(all, if lines.across { GROUP } else { BLOCK }) {
-                let (to, extent) = lines.piece(panel, 1, range.clone());
-                let from = if self.keeps { to } else { exponentials(range) };
-                self.write.fill(to, extent, false, results, |to| self.apply(self.multiply, from, &scales, to, extent));
-            }
+            pool::split(len.div_ceil(BLOCK), bytes, |numbers| {
+                let (mut blocks, mut results) = ([const { Block::new() }; 2], Block::new());
+                for range in
+                    parts(numbers.start * BLOCK..len.min(numbers.end * BLOCK), if lines.across { GROUP } else { BLOCK })
+                {
+                    let (to, extent) = lines.piece(panel, 1, range.clone());
+                    let from = if self.keeps { to } else { self.exponentials(panel, range, &shifts, &mut blocks) };
+                    self.write.fill(to, extent, false, results.address(), |to| {
+                        self.apply(self.multiply, from, &scales, to, extent)
+                    });
+                }
+                Ok(())
+            })
         }
     }
 }

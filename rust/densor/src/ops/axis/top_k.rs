@@ -119,8 +119,7 @@ impl Candidates {
         // SAFETY: pieces lie in the input and fit a block; each output's line has `k` elements.
         unsafe {
             for range in parts(0..lines.along.len, BLOCK) {
-                let (plane, extent) = lines.piece(line, 0, range.clone());
-                sift(self, read.fetch(plane, extent, false, block.address()).at, range);
+                sift(self, lines.fetch(read, line, range.clone(), block.address()).at, range);
             }
             self.list.sort_unstable_by_key(Candidate::order);
             let fields = [(1, offset_of!(Candidate, bits), read.widest()), (2, offset_of!(Candidate, position), 8)];

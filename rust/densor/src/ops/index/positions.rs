@@ -5,13 +5,15 @@
 
 use super::Selector;
 use super::selection::Selection;
-use crate::dtype::DType;
+use crate::dtype::{DType, with_type};
 use crate::engine::nest::{Nest, parts};
 use crate::error::{Error, Fault, Result};
+use crate::number::Number;
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel};
 use crate::tuning::BATCH;
 use crate::view::{Item, Ptr, View};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// What one selector adds to each offset.
@@ -87,9 +89,28 @@ impl<'a> Positions<'a> {
         Ok(())
     }
 
+    /// Adds contiguous `values` at a lone, contiguous tensor of positions, if that is what this is. Duplicates keep
+    /// this to one thread, which waits on memory and so has time to check each position as it goes.
+    ///
+    /// # Safety
+    /// `target` is the writable source's origin, and `values` holds an element of `dtype` for each position.
+    pub unsafe fn try_add_each(&self, target: Ptr, values: Ptr, dtype: DType) -> Option<Result<()>> {
+        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.0[..] else { return None };
+        let run = Stretch { at: *origin, step: nest.inner().steps[0], len: nest.count(), size: *size };
+        (nest.axes().len() == 1 && run.step == selector.view.item().size() as isize).then(|| {
+            // SAFETY: the caller's promise.
+            let inside = with_type!(dtype, T => unsafe {
+                if is_wide(&selector.view) { run.add_each::<8, T>(target, *step, values) } else { run.add_each::<4, T>(target, *step, values) }
+            });
+            if inside { Ok(()) } else { Err(out_of_range(selector, *size, nest, 0..run.len)) }
+        })
+    }
+
     /// Gives `visit` the offsets numbered `range` in batches of at most `batch`, each with the number of its first.
     pub fn visit(&self, range: Range<usize>, batch: usize, visit: &mut dyn FnMut(usize, &[isize])) -> Result<()> {
         let mut offsets = [std::mem::MaybeUninit::<isize>::uninit(); BATCH];
+        // With no term at all, the block is a single point.
+        offsets[0].write(0);
         for part in parts(range, batch.min(BATCH)) {
             for (number, term) in self.0.iter().enumerate() {
                 // SAFETY: the first term writes as many offsets as the part has.
@@ -186,6 +207,18 @@ impl Stretch {
             }
         }
         state
+    }
+
+    #[inline(never)]
+    unsafe fn add_each<const W: usize, T: Number>(self, target: Ptr, step: isize, values: Ptr) -> bool {
+        // SAFETY: the caller's promise, and a position is used only once it is known to be inside.
+        (0..self.len).all(|i| unsafe {
+            let position = load::<W>(self.at.skip::<[u8; W]>(i));
+            let position =
+                select_unpredictable(position < 0, position.wrapping_add(self.size as i64), position) as usize;
+            let sum = target.step(position, step);
+            (position < self.size).then(|| sum.write(sum.read::<T>().plus(values.skip::<T>(i).read()))).is_some()
+        })
     }
 
     /// Negative exactly if `position` is outside the axis.

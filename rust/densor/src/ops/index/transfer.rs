@@ -7,7 +7,9 @@ use crate::engine::nest::Axis;
 use crate::number::{Bool, Number};
 use crate::ops::map::arithmetic::add_kernel;
 use crate::simd::prefetch;
+use crate::tuning::BATCH;
 use crate::view::{Item, Ptr};
+use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transfer {
@@ -25,6 +27,7 @@ pub enum Transfer {
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub picked: Ptr,
+    /// At most [`BATCH`].
     pub offsets: &'a [isize],
     pub other: Ptr,
     /// From one offset's element of the other tensor to the next one's.
@@ -148,26 +151,33 @@ impl Batch<'_> {
     }
 
     /// Visits the owned rows, asking for the start of each a little early: the hardware cannot guess where it is.
+    #[inline(never)]
     fn each_row(self, bytes: usize, visit: impl Fn(Ptr, Ptr)) {
+        let shared = self.owned != (0, u32::MAX);
         let hash = |offset: isize| ((offset as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        let owned = || {
-            self.offsets
-                .iter()
-                .enumerate()
-                .filter(|(_, offset)| (self.owned.0..=self.owned.1).contains(&hash(**offset)))
-        };
+        let (mut numbers, mut count) = ([MaybeUninit::<usize>::uninit(); BATCH], 0);
+        for (number, &offset) in self.offsets.iter().enumerate() {
+            numbers[count].write(number);
+            count += usize::from((self.owned.0..=self.owned.1).contains(&hash(offset)));
+        }
+        // SAFETY: the first `count` are written.
+        let numbers = unsafe { numbers[..count].assume_init_ref() };
         for turn in 0..self.repeat.len {
             let (picked, other) =
                 (self.picked.step(turn, self.repeat.steps[0]), self.other.step(turn, self.repeat.steps[1]));
-            let mut early = owned().skip(2);
-            for (number, &offset) in owned() {
-                if let Some((number, &offset)) = early.next() {
-                    for line in (0..bytes.min(1024)).step_by(64) {
-                        prefetch(picked.at(offset).skip::<u8>(line));
-                        prefetch(other.step(number, self.other_step).skip::<u8>(line));
+            let rows = |number: usize| (picked.at(self.offsets[number]), other.step(number, self.other_step));
+            for (at, &number) in numbers.iter().enumerate() {
+                if let Some((picked, other)) = numbers.get(at + 2).copied().map(rows) {
+                    for line in 0..bytes.min(512).div_ceil(64) {
+                        prefetch(picked.skip::<[u8; 64]>(line));
+                        // The other side is only scattered if some of its rows are another thread's.
+                        if shared {
+                            prefetch(other.skip::<[u8; 64]>(line));
+                        }
                     }
                 }
-                visit(picked.at(offset), other.step(number, self.other_step));
+                let (picked, other) = rows(number);
+                visit(picked, other);
             }
         }
     }

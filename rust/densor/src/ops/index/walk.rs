@@ -101,10 +101,14 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
     // A scattered element costs about as much as 32 contiguous bytes do.
     let mut bytes = (count * rests).saturating_mul(run_bytes.saturating_mul(2).max(32));
 
+    // Whether the other tensor is one contiguous element for each offset.
+    let packed =
+        loops.block.axes().len() == 1 && loops.block.inner().steps == [size as isize] && rests * loops.run.len == 1;
+
     let picks = match (selection.selectors, &selection.masks[..]) {
         ([_], [scan]) => {
             bytes = bytes.saturating_add(scan.len());
-            let packed = loops.block.inner().steps == [size as isize] && rests * loops.run.len == 1;
+
             if transfer == Transfer::Read && item != Item::Number(DType::Bool) && packed && scan.compresses(size) {
                 // SAFETY: `other` is contiguous, with one element for each true one.
                 return pool::split(scan.pieces(), bytes, |pieces| unsafe {
@@ -117,6 +121,12 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
             let positions = Positions::new(selection)?;
             if checks == Checks::First {
                 positions.check()?;
+            }
+            if let (Transfer::Add(dtype), true) = (transfer, packed)
+                // SAFETY: the caller's promise.
+                && let Some(outcome) = unsafe { positions.try_add_each(selection.source.origin(), other.origin(), dtype) }
+            {
+                return outcome;
             }
             Picks::Positions { positions, count, batch: (CLAIM_BYTES / 2 / run_bytes).clamp(1, BATCH) }
         }

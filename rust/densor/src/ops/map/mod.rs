@@ -3,6 +3,7 @@
 pub(crate) mod arithmetic;
 mod clamp;
 mod compare;
+mod exp;
 pub(crate) mod math;
 pub(crate) mod select;
 
