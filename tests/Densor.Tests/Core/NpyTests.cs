@@ -1,0 +1,138 @@
+using System.IO.Compression;
+using System.Text;
+using Densor.Native;
+
+namespace Densor.Tests;
+
+public sealed class NpyTests : IDisposable
+{
+    private readonly Scratch _scratch = new();
+
+    public void Dispose() => _scratch.Dispose();
+
+    [Fact]
+    public void NumPy_ReadsOursAndWeReadNumPys()
+    {
+        string[] names = ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "", "float32", "float64"];
+        (string Name, Tensor Ramp)[] ramps = [.. names.Select((name, i) => (name, DTypes.Visit((DType)(i + 1), new Ramp()))).Where(it => it.name != "")];
+        Array.ForEach(ramps, it => Npy.Save(_scratch[$"saved-{it.Name}.npy"], it.Ramp));
+        RunPython("npy_files.py", _scratch.Folder);
+
+        foreach ((string name, Tensor ramp) in ramps)
+        {
+            Assert.All(Enumerable.Range(0, 4).Select(form => Npy.Load(_scratch[$"ramp-{name}-{form}.npy"])), loaded =>
+            {
+                Assert.Equal(ramp.ToString(), loaded.ToString());
+                Assert.Equal([12, 4, 1], loaded.Strides.ToArray());
+            });
+        }
+
+        Holds(Npy.Load<float>(_scratch["scalar.npy"]), [], 2.5f);
+        Holds(Npy.Load<long>(_scratch["empty.npy"]), [0, 4]);
+        foreach (string file in new[] { "pickled.npy", "complex.npy", "structured.npy", "structured-wide.npy", "element type.npy", "zip.npz" })
+        {
+            Refused<InvalidDataException>(file.Split('.', '-')[0], () => Npy.Load(_scratch[file]));
+        }
+    }
+
+    [Fact]
+    public void ArraysFollowEachOtherInAStream_AndTrailingBytesAreIgnored()
+    {
+        Tensor<int>[] tensors = [A(3, 70_001, 2)[Slice(step: -1), 1..], 5, A(0, 2), A(2, 3).ToDenseTensor(reverseStride: true)];
+        using Stream stream = Unseekable([.. tensors.SelectMany(Bytes), 1, 2, 3]);
+        Assert.All(tensors, tensor => Holds(Npy.Load<int>(stream), tensor.Dimensions.ToArray(), Values(tensor)));
+        Assert.Equal(1, stream.ReadByte());
+    }
+
+    [Fact]
+    public void EveryTruncation_IsNamed()
+    {
+        byte[] whole = Bytes(A(3));
+        for (int length = 0; length < whole.Length; length++)
+        {
+            Refused<InvalidDataException>("truncated", () => Npy.Load(new MemoryStream(whole[..length])));
+            Refused<InvalidDataException>("truncated", () => Npy.Load(Unseekable(whole[..length])));
+        }
+    }
+
+    [Theory]
+    [InlineData("(2000000000,)", "claims 16000000000 bytes")]
+    [InlineData("(65536, 65536)", "claims more data")]
+    [InlineData("(4294967296, 4294967296)", "claims more data")]
+    [InlineData("(18446744073709551615,)", "claims more data")]
+    [InlineData("(-1,)", "negative")]
+    [InlineData("(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1)", "rank 33")]
+    [InlineData("((((((((((((((((((((((((((((((((((((((((1", "not a usable")]
+    public void ALyingHeader_IsRefusedBeforeAnyLargeAllocation(string shape, string cause)
+    {
+        byte[] text = Encoding.ASCII.GetBytes($"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}\n");
+        byte[] file = [0x93, .. "NUMPY"u8, 1, 0, (byte)text.Length, 0, .. text, .. new byte[100]];
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        Refused<InvalidDataException>(cause, () => Npy.Load(new MemoryStream(file)));
+        Refused<InvalidDataException>(cause, () => Npy.Load(Unseekable(file)));
+        Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 4 << 20);
+    }
+
+    [Fact]
+    public void AnotherFormatOrType_IsNamed()
+    {
+        Refused<InvalidDataException>("magic", () => Npy.Load(new MemoryStream("1,2"u8.ToArray())));
+        Refused<InvalidDataException>("version 4.0", () => Npy.Load(new MemoryStream([0x93, .. "NUMPY"u8, 4, 0, 0, 0, 0, 0])));
+        Refused<InvalidDataException>("4294967295 bytes", () => Npy.Load(new MemoryStream([0x93, .. "NUMPY"u8, 2, 0, 255, 255, 255, 255])));
+        Refused<InvalidDataException>("Load<int>", () => Npy.Load<float>(new MemoryStream(Bytes(A(1)))));
+    }
+
+    [Fact]
+    public void AFailedSave_LeavesTheFileAsItWas()
+    {
+        string path = _scratch["kept.npy"];
+        Npy.Save(path, A(2));
+        Refused<NotSupportedException>("bf16", () => Npy.Save(path, A(2).To<BF16>()));
+        Assert.Throws<NotSupportedException>(() => Npy.Save(path, new DenseTensor<string>(1)));
+        Assert.Throws<IOException>(() => Npy.Save(path, new DenseTensor<int>(new FailingMemory().Memory, [1_000_000])));
+        Holds(Npy.Load<int>(path), [2], 0, 1);
+        Assert.Equal([path], Directory.GetFiles(_scratch.Folder));
+    }
+
+    private static byte[] Bytes(Tensor tensor)
+    {
+        using var stream = new MemoryStream();
+        Npy.Save(stream, tensor);
+        return stream.ToArray();
+    }
+
+    private static GZipStream Unseekable(byte[] bytes)
+    {
+        var packed = new MemoryStream();
+        using (var packer = new GZipStream(packed, CompressionLevel.Fastest, leaveOpen: true))
+        {
+            packer.Write(bytes);
+        }
+
+        packed.Position = 0;
+        return new GZipStream(packed, CompressionMode.Decompress);
+    }
+
+    private sealed class Ramp : IDTypeVisitor<Tensor>
+    {
+        public Tensor Visit<T>()
+            where T : unmanaged => A(2, 3, 4).ToDenseTensor(reverseStride: true).To<T>();
+    }
+
+    /// <summary>Memory that fails once a part of it has been saved.</summary>
+    private sealed class FailingMemory : System.Buffers.MemoryManager<int>
+    {
+        private readonly int[] _items = new int[1_000_000];
+        private int _uses;
+
+        public override Span<int> GetSpan() => ++_uses < 6 ? _items : throw new IOException("gone");
+
+        public override System.Buffers.MemoryHandle Pin(int elementIndex = 0) => throw new NotSupportedException();
+
+        public override void Unpin() => throw new NotSupportedException();
+
+        protected override void Dispose(bool disposing)
+        {
+        }
+    }
+}

@@ -1,0 +1,41 @@
+using System.Globalization;
+using System.Text.RegularExpressions;
+using Microsoft.ML.OnnxRuntime.Tensors;
+
+namespace Densor.Tests;
+
+/// <summary>DocExamples.targets adds a test for each example. They run beside cat.npy and a model.onnx that negates a, giving y.</summary>
+public sealed partial class DocExamples : IDisposable
+{
+    private readonly Scratch _scratch = new();
+    private readonly string _before = Environment.CurrentDirectory;
+
+    public DocExamples()
+    {
+        File.Copy(InCheckout("samples/Quickstart/cat.npy"), _scratch["cat.npy"]);
+        File.WriteAllBytes(_scratch["model.onnx"], OnnxModel.Of("Neg", [TensorElementType.Float], TensorElementType.Float));
+        Environment.CurrentDirectory = _scratch.Folder;
+    }
+
+    public void Dispose()
+    {
+        Environment.CurrentDirectory = _before;
+        _scratch.Dispose();
+    }
+
+    [Fact]
+    public void ThePythonRecipes_GiveTheSameResults() => RunPython("recipes.py", InCheckout("docs/recipes.md"));
+
+    /// <summary>Compares a shape, or values to four decimals.</summary>
+    private static void Check(object value, string expected)
+    {
+        string text = value is Tensor tensor && expected.Contains("shape", StringComparison.Ordinal)
+            ? $"shape [{string.Join(", ", tensor.Dimensions.ToArray())}]"
+            : Convert.ToString(value, CultureInfo.InvariantCulture)!.Split('\n', 2)[^1];
+        text = Fraction().Replace(text, number => double.Parse(number.Value, CultureInfo.InvariantCulture).ToString("0.####", CultureInfo.InvariantCulture));
+        Assert.Equal(expected.Trim(), string.Join(' ', text.Split([' ', '\n'], StringSplitOptions.RemoveEmptyEntries)));
+    }
+
+    [GeneratedRegex(@"\d+\.\d+(E-\d+)?")]
+    private static partial Regex Fraction();
+}
