@@ -263,9 +263,10 @@ macro_rules! halves {
                 let (top, poisoned) = (Self::INFINITY.to_bits() as i16, Number::is_nan(min) | Number::is_nan(max));
                 let low = if poisoned { top + 1 } else { half_key(min.to_bits()) };
                 let (key, high) = (half_key(self.to_bits()), half_key(max.to_bits()));
-                // NaN's key is beyond the infinities', so it is in neither range.
-                let below = (key.wrapping_add(top) as u16) < low.wrapping_add(top) as u16;
-                let above = (top.wrapping_sub(key) as u16) < top.wrapping_sub(high) as u16;
+                // Distances from each infinity, offset so that a signed comparison orders them. NaN's key is beyond
+                // the infinities', so its distance wraps, and it is in neither range.
+                let end = top.wrapping_add(i16::MIN);
+                let (below, above) = (key.wrapping_add(end) < low.wrapping_add(end), end.wrapping_sub(key) < end.wrapping_sub(high));
                 let lowered = select_unpredictable(above, max, self);
                 select_unpredictable(below, clamp_by_comparing(min, min, max), lowered)
             }

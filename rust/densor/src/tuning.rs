@@ -23,8 +23,8 @@ pub const STAGE_BYTES: usize = 8 << 10;
 /// Bytes of a tile that needs no staging.
 pub const DIRECT_BYTES: usize = 64 << 10;
 
-/// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`).
-pub const SHORT_AXIS: usize = 64;
+/// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`, `clamp-inner-85`).
+pub const SHORT_AXIS: usize = 128;
 
 /// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-2048`).
 pub const TRANSPOSE_BYTES: usize = 256 << 10;

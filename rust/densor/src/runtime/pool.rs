@@ -17,6 +17,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const LINGER: Duration = Duration::from_micros(100);
+/// How long after two large calls have met every call works alone. A helper woken in the gaps between them would
+/// only take a core from one (`crowd`).
+const CROWDED: Duration = Duration::from_millis(20);
 /// Memory, not cores, limits these loops well before this.
 const MOST_THREADS: usize = 64;
 
@@ -29,6 +32,8 @@ static AWAKE: AtomicUsize = AtomicUsize::new(0);
 /// Counts the jobs posted, so that a lingering helper has one word to watch.
 static POSTED: AtomicUsize = AtomicUsize::new(0);
 static JOB: Mutex<Option<Arc<Job>>> = Mutex::new(None);
+/// When a large call last found another in progress.
+static LAST_MET: Mutex<Option<Instant>> = Mutex::new(None);
 static POOL: Mutex<Option<ThreadPool>> = Mutex::new(None);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -67,6 +72,10 @@ fn share(count: usize, grain: usize, threads: usize, task: &Task) -> Result<()> 
     let others = CALLERS.fetch_add(1, Relaxed);
     let _leave = Leave;
     if others > 0 {
+        *lock(&LAST_MET) = Some(Instant::now());
+    }
+    let crowded = others > 0 || lock(&LAST_MET).is_some_and(|met| met.elapsed() < CROWDED);
+    if crowded {
         return task(0..count);
     }
 
