@@ -40,8 +40,8 @@ test_package() (
 
 test_crate() (
     say "Running the crate's doc example from a project that depends on it by git URL"
-    cargo new --quiet --vcs none "$scratch/crate"
-    cd "$scratch/crate" || exit
+    cargo new --quiet --vcs none "$scratch/user"
+    cd "$scratch/user" || exit
     echo "densor = { git = \"file://${root// /%20}\" }" >>Cargo.toml
     {
         echo 'fn main() -> densor::Result<()> {'
