@@ -31,8 +31,7 @@ test_arm() (
 )
 
 test_musl() (
-    need_cross_toolchain
-    python -m ziglang cc -target x86_64-linux-musl -dynamic "$root/tests/Consumer/musl_host.c" -o "$scratch/musl_host"
+    musl-gcc "$root/tests/Consumer/musl_host.c" -o "$scratch/musl_host"
     "$scratch/musl_host" "$root/artifacts/native/runtimes/linux-musl-x64/native/libdensor_ffi.so"
 )
 
@@ -49,7 +48,7 @@ test_kernels_emulated() (
 )
 
 test_platforms() {
-    need_debian wine wine64 qemu-user libc6-arm64-cross libstdc++6-arm64-cross musl
+    need_debian wine wine64 qemu-user libc6-arm64-cross libstdc++6-arm64-cross musl-tools
     "$root/scripts/pack" --all
     test_package
     test_windows
