@@ -261,12 +261,15 @@ macro_rules! halves {
             #[inline(always)]
             fn clamped(self, min: Self, max: Self) -> Self {
                 let (top, poisoned) = (Self::INFINITY.to_bits() as i16, Number::is_nan(min) | Number::is_nan(max));
-                let low = if poisoned { top + 1 } else { half_key(min.to_bits()) };
-                let (key, high) = (half_key(self.to_bits()), half_key(max.to_bits()));
+                // Cheaper than `half_key`, but the zeros differ: -1 and 0. So a zero bound is whichever lets both pass.
+                let order = |bits: u16| (bits ^ (((bits as i16) >> 15) as u16 >> 1)) as i16;
+                let (low, high) = (half_key(min.to_bits()), half_key(max.to_bits()));
+                let (low, high) = (if poisoned { top + 1 } else { low - i16::from(low <= 0) }, high - i16::from(high < 0));
                 // Distances from each infinity, offset so that a signed comparison orders them. NaN's key is beyond
                 // the infinities', so its distance wraps, and it is in neither range.
-                let end = top.wrapping_add(i16::MIN);
-                let (below, above) = (key.wrapping_add(end) < low.wrapping_add(end), end.wrapping_sub(key) < end.wrapping_sub(high));
+                let (key, end) = (order(self.to_bits()), top.wrapping_add(i16::MIN));
+                let below = key.wrapping_add(end + 1) < low.wrapping_add(end + 1);
+                let above = end.wrapping_sub(key) < end.wrapping_sub(high);
                 let lowered = select_unpredictable(above, max, self);
                 select_unpredictable(below, clamp_by_comparing(min, min, max), lowered)
             }

@@ -7,12 +7,15 @@ pub const PARALLEL_BYTES: usize = 384 << 10;
 /// Bytes that each thread must get, so that a large machine wakes few threads for a middling call.
 pub const BYTES_PER_THREAD: usize = 192 << 10;
 
-/// Bytes that a thread claims at a time (`clamp-1m`).
+/// Bytes that a thread claims at least (`clamp-1m`).
 pub const CLAIM_BYTES: usize = 128 << 10;
 
 /// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
 /// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
 pub const STREAM_BYTES: usize = 20 << 20;
+
+/// The same for a transpose, whose scattered stores gain from it sooner (`reverse-2048`, `reverse-3d`).
+pub const STREAM_TRANSPOSE_BYTES: usize = 12 << 20;
 
 /// Bytes from which a new tensor asks for huge pages, as NumPy's do (`mask`, `totensor`).
 pub const HUGE_PAGE_BYTES: usize = 4 << 20;
@@ -20,8 +23,8 @@ pub const HUGE_PAGE_BYTES: usize = 4 << 20;
 /// Bytes of a block that is converted or gathered on its way to a kernel; several share L1 (`pixels`).
 pub const STAGE_BYTES: usize = 8 << 10;
 
-/// Bytes of a tile that needs no staging.
-pub const DIRECT_BYTES: usize = 64 << 10;
+/// Bytes of a tile that needs no staging (`clamp-1m`, `mean-rows`).
+pub const DIRECT_BYTES: usize = 256 << 10;
 
 /// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`, `clamp-inner-85`).
 pub const SHORT_AXIS: usize = 128;

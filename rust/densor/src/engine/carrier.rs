@@ -1,10 +1,9 @@
 //! Moves tiles between any layout and dtype and the contiguous runs that kernels work on.
 
 use super::cast::Cast;
-use super::lanes::{Run, kernel};
+use super::stream;
 use super::tile::{Extent, Plane, TileCopy};
 use crate::dtype::DType;
-
 use crate::tuning::SHORT_AXIS;
 use crate::view::Ptr;
 use std::mem::MaybeUninit;
@@ -36,7 +35,7 @@ pub struct Carrier {
     cast: Cast,
     from_width: usize,
     to_width: usize,
-    /// Whether stores to the destination may bypass the cache, as in [`Run`].
+    /// Whether stores to the destination may bypass the cache, as in [`Run`](super::lanes::Run).
     pub streams: bool,
 }
 
@@ -81,19 +80,13 @@ impl Carrier {
     }
 
     pub unsafe fn carry(&self, from: Plane, to: Plane, extent: Extent) {
-        let (width, flat, copy) = (self.from_width, extent.cols < SHORT_AXIS, kernel!(|byte: u8| byte));
+        let (width, flat) = (self.from_width, extent.cols < SHORT_AXIS);
         // SAFETY: the type's contract.
         unsafe {
             if !self.is_identity() {
                 self.convert(from, to, extent, flat);
             } else if self.streams && from.has_runs(width, extent, flat) && to.has_runs(width, extent, flat) {
-                let runs = extent.runs(flat);
-                for row in 0..runs.rows {
-                    copy(&Run {
-                        streams: true,
-                        ..Run::unary(from.element(row, 0), to.element(row, 0), runs.cols * width)
-                    });
-                }
+                stream::rows(TileCopy { from, to, extent: extent.runs(flat) }, width);
             } else {
                 TileCopy { from, to, extent }.run(width);
             }

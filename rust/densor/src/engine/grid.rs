@@ -101,8 +101,11 @@ impl Grid {
         let least_rows =
             if self.transposed { fit(self.rows.len, capacity.isqrt().min(capacity / SHORT_AXIS)) } else { 1 };
         let cols = fit(self.cols.len, capacity / least_rows);
-        let rows = fit(self.rows.len, capacity / cols);
+        self.tiles_of(Extent { rows: fit(self.rows.len, capacity / cols), cols }, 0)
+    }
 
+    /// Tiles of at most this extent, in the order of one operand's memory.
+    pub fn tiles_of(&self, Extent { rows, cols }: Extent, leader: usize) -> Tiles<'_> {
         let mut nest = Nest::default();
         let outer = self.outer.axes().iter().map(|axis| (axis, 1, None));
         for (axis, size, counter) in
@@ -114,7 +117,7 @@ impl Grid {
             });
             nest.push_outer(Axis { len: axis.len.div_ceil(size), steps });
         }
-        nest.sort_by_operand(0);
+        nest.sort_by_operand(leader);
         Tiles { grid: self, full: Extent { rows, cols }, nest }
     }
 }

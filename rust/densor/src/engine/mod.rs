@@ -11,5 +11,6 @@ pub mod grid;
 pub mod lanes;
 pub mod nest;
 pub mod program;
+pub mod stream;
 pub mod tile;
 mod transpose;

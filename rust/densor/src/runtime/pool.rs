@@ -22,6 +22,8 @@ const LINGER: Duration = Duration::from_micros(100);
 const CROWDED: Duration = Duration::from_millis(20);
 /// Memory, not cores, limits these loops well before this.
 const MOST_THREADS: usize = 64;
+/// The largest claim, in units of the least. A helper gives up its core only between claims.
+const MOST_GRAINS: usize = 16;
 
 type Task<'a> = dyn Fn(Range<usize>) -> Result<()> + Sync + 'a;
 
@@ -192,11 +194,14 @@ impl Job {
         let mut done = 0;
         for share in self.shares[seat..].iter().chain(&self.shares[..seat]) {
             while may_go_on() {
-                let start = share.next.fetch_add(self.grain, Relaxed);
+                // Half of what is left: few claims while there is plenty, and small ones that even out the end.
+                let left = share.end.saturating_sub(share.next.load(Relaxed));
+                let claim = (left / 2).clamp(self.grain, self.grain.saturating_mul(MOST_GRAINS));
+                let start = share.next.fetch_add(claim, Relaxed);
                 if start >= share.end {
                     break;
                 }
-                let range = start..share.end.min(start + self.grain);
+                let range = start..share.end.min(start + claim);
                 done += range.len();
                 if !self.failed.load(Relaxed) {
                     self.run(range);

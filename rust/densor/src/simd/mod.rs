@@ -13,7 +13,7 @@ use neon as arch;
 #[cfg(target_arch = "x86_64")]
 use x86 as arch;
 
-pub use arch::{prefetch, stream_fence};
+pub use arch::{STREAMS, prefetch, stream_fence};
 
 use crate::number::Number;
 use crate::view::Ptr;
@@ -63,6 +63,17 @@ pub fn level() -> Level {
 /// Uses the best level that the CPU has, up to `cap`.
 pub fn cap_level(cap: Level) {
     LEVEL.store(arch::best_level().min(cap) as u8, Relaxed);
+}
+
+/// Bytes in a cache line.
+pub const LINE: usize = 64;
+
+/// Asks for so many cache lines from `address` on, which need not be valid.
+#[inline(always)]
+pub fn prefetch_lines(address: Ptr, lines: usize) {
+    for line in 0..lines {
+        prefetch(address.skip::<[u8; LINE]>(line));
+    }
 }
 
 /// A loop to compile for each instruction set.

@@ -7,10 +7,14 @@
 use super::{Isa, Kernel, Level, Vector};
 use crate::view::Ptr;
 use half::f16;
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
 pub const BASELINE_NAME: &str = "sse2";
+
+/// Whether [`Isa::stream_32`] is more than a plain store.
+pub const STREAMS: bool = true;
 
 pub fn best_level() -> Level {
     let avx2 = is_x86_feature_detected!("avx2")
@@ -88,7 +92,10 @@ impl Isa for Avx2 {
     unsafe fn narrow_f16(floats: [f32; 8]) -> [f16; 8] {
         unsafe {
             let floats = transmute::<[f32; 8], __m256>(floats);
-            transmute(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(floats))
+            let mut halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(floats);
+            // No instruction: it keeps the result in a register. The form that converts into memory is slow on AMD.
+            asm!("/* {} */", inout(xmm_reg) halves, options(pure, nomem, nostack, preserves_flags));
+            transmute(halves)
         }
     }
 }

@@ -23,7 +23,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 /// Elements that are held against the bar at a time.
-const LANES: usize = 16;
+const LANES: usize = 64;
 
 /// The shape of both results, or the error that [`top_k`] would give.
 pub fn top_k_shape(input: &View, k: isize, axis: isize) -> Result<Shape> {
@@ -160,34 +160,43 @@ impl<T: Number, const LARGEST: bool> Kernel for Sifter<'_, T, LARGEST> {
         let clears = |x: T, bar: T| if LARGEST { above(x, bar) } else { above(bar, x) };
         let mut next = 0;
         while next < range.len() {
+            // The last window ends with the range, and overlaps the one before.
+            let start = next.min(range.len().saturating_sub(LANES));
+            let len = (range.len() - start).min(LANES);
             // SAFETY: every bit pattern is a number, and reads stay within the range.
             unsafe {
-                let bar = best.bar.map(|bits| Ptr::of(&bits).read::<T>());
-                let mut passed = u32::MAX;
-                if let Some(bar) = bar {
-                    let window = |at: usize| elements.skip::<T>(at).read::<[T; LANES]>();
-                    let whole = |at: usize| at + LANES <= range.len();
-                    while whole(next) && !window(next).iter().fold(false, |any, &x| any | clears(x, bar)) {
-                        next += LANES;
+                let element = |at: usize| elements.skip::<T>(at).read::<T>();
+                let window = match best.bar.map(|bits| Ptr::of(&bits).read::<T>()) {
+                    Some(bar) if LARGEST && bar.is_nan() => return,
+                    Some(bar) if len == LANES && !bar.is_nan() => {
+                        let mut cleared = [0u8; LANES];
+                        for (lane, flag) in cleared.iter_mut().enumerate() {
+                            let x = element(start + lane);
+                            *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
+                        }
+                        // A trip through memory keeps the loop above one that the compiler vectorises.
+                        S::nonzero_bits(Ptr::of(std::hint::black_box(&cleared)))
                     }
-                    if whole(next) {
-                        passed = (window(next).iter().zip(0..))
-                            .fold(0, |bits, (&x, i)| bits | u32::from(clears(x, bar)) << i);
+                    Some(bar) => {
+                        (0..len).fold(0, |bits, lane| bits | u64::from(clears(element(start + lane), bar)) << lane)
                     }
-                }
-                passed &= (1 << (range.len() - next).min(LANES)) - 1;
+                    None => u64::MAX >> (LANES - len),
+                };
+                let mut passed = window & u64::MAX << (next - start);
+                next = start + len;
                 while passed != 0 {
-                    let at = next + passed.trailing_zeros() as usize;
+                    let at = start + passed.trailing_zeros() as usize;
                     passed &= passed - 1;
-                    let x = elements.skip::<T>(at).read::<T>();
+                    let x = element(at);
                     let key = if LARGEST { !key(x) } else { key(x) };
                     best.list.push(Candidate { key, position: range.start + at, bits: bits_of(x) });
                     if best.list.len() == best.room {
                         best.keep_best();
+                        // The rest of the window meets the new bar.
+                        (next, passed) = (at + 1, 0);
                     }
                 }
             }
-            next += LANES;
         }
     }
 }

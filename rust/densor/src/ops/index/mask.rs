@@ -53,10 +53,8 @@ impl MaskScan {
 
         let counts: Vec<_> = (0..len.div_ceil(scan.piece_len)).map(|_| AtomicUsize::new(0)).collect();
         pool::split(counts.len(), len, |pieces| {
-            for piece in pieces {
-                // SAFETY: the nest spans the mask.
-                counts[piece].store(unsafe { simd::dispatch(Count(&scan, piece)) }, Relaxed);
-            }
+            // SAFETY: the nest spans the mask.
+            unsafe { simd::dispatch(Count(&scan, pieces, &counts)) };
             Ok(())
         })?;
         let mut total = 0;
@@ -128,33 +126,50 @@ impl MaskScan {
     }
 }
 
-/// Counts the true elements of a piece.
-struct Count<'a>(&'a MaskScan, usize);
+/// Counts the true elements of some pieces, into their places among the counts of all.
+struct Count<'a>(&'a MaskScan, Range<usize>, &'a [AtomicUsize]);
 
 impl Kernel for Count<'_> {
-    type Output = usize;
+    type Output = ();
 
     #[inline(always)]
-    unsafe fn run<S: Isa>(self) -> usize {
-        let Self(scan, piece) = self;
-        let (step, mut count) = (scan.nest.inner().steps[0], 0);
+    unsafe fn run<S: Isa>(self) {
+        let Self(scan, pieces, counts) = self;
+        let [step, _] = scan.nest.inner().steps;
+        let (mut piece, mut left, mut count) = (pieces.start, scan.piece_len, 0);
         scan.nest.runs(
-            scan.elements(&(piece..piece + 1)),
+            scan.elements(&pieces),
             #[inline(always)]
-            |[offset, _], len| {
-                let at = scan.mask.at(offset);
-                // SAFETY: bytes of the run.
-                unsafe {
-                    if step == 0 {
-                        return count += len * usize::from(at.read::<u8>() != 0);
+            |[offset, _], mut len| {
+                let mut at = scan.mask.at(offset);
+                while len > 0 {
+                    if left == 0 {
+                        counts[piece].store(count, Relaxed);
+                        (piece, left, count) = (piece + 1, scan.piece_len, 0);
                     }
-                    for word in 0..len / 64 {
-                        count += truths::<S>(at.step(64 * word, step), step, 64).count_ones() as usize;
-                    }
-                    count += truths::<S>(at.step(len / 64 * 64, step), step, len % 64).count_ones() as usize;
+                    let part = len.min(left);
+                    // SAFETY: bytes of the run.
+                    count += unsafe { count_true::<S>(at, step, part) };
+                    (at, len, left) = (at.step(part, step), len - part, left - part);
                 }
             },
         );
+        counts[piece].store(count, Relaxed);
+    }
+}
+
+/// How many are true of `len` bytes that lie `step` apart.
+#[inline(always)]
+unsafe fn count_true<S: Isa>(at: Ptr, step: isize, len: usize) -> usize {
+    // SAFETY: the caller's promise that the bytes are readable.
+    unsafe {
+        if step == 0 {
+            return len * usize::from(at.read::<u8>() != 0);
+        }
+        let mut count = truths::<S>(at.step(len / 64 * 64, step), step, len % 64).count_ones() as usize;
+        for word in 0..len / 64 {
+            count += truths::<S>(at.step(64 * word, step), step, 64).count_ones() as usize;
+        }
         count
     }
 }

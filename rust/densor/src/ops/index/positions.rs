@@ -13,7 +13,7 @@ use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel};
 use crate::tuning::BATCH;
 use crate::view::{Item, Ptr, View};
-use std::hint::select_unpredictable;
+
 use std::ops::Range;
 
 /// What one selector adds to each offset.
@@ -89,20 +89,23 @@ impl<'a> Positions<'a> {
         Ok(())
     }
 
-    /// Adds contiguous `values` at a lone, contiguous tensor of positions, if that is what this is. Duplicates keep
-    /// this to one thread, which waits on memory and so has time to check each position as it goes.
+    /// Adds contiguous `values` at a lone, contiguous tensor of positions into a contiguous axis, up to about the first
+    /// that is negative or outside, and gives how many it added. Duplicates keep this to one thread, so the
+    /// commonest case gets the shortest loop.
     ///
     /// # Safety
     /// `target` is the writable source's origin, and `values` holds an element of `dtype` for each position.
-    pub unsafe fn try_add_each(&self, target: Ptr, values: Ptr, dtype: DType) -> Option<Result<()>> {
-        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.0[..] else { return None };
+    pub unsafe fn add_leading(&self, target: Ptr, values: Ptr, dtype: DType) -> usize {
+        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.0[..] else { return 0 };
         let run = Stretch { at: *origin, step: nest.inner().steps[0], len: nest.count(), size: *size };
-        (nest.axes().len() == 1 && run.step == selector.view.item().size() as isize).then(|| {
-            // SAFETY: the caller's promise.
-            let inside = with_type!(dtype, T => unsafe {
-                if is_wide(&selector.view) { run.add_each::<8, T>(target, *step, values) } else { run.add_each::<4, T>(target, *step, values) }
-            });
-            if inside { Ok(()) } else { Err(out_of_range(selector, *size, nest, 0..run.len)) }
+        if nest.axes().len() != 1
+            || [run.step, *step] != [selector.view.item().size(), dtype.size()].map(|size| size as isize)
+        {
+            return 0;
+        }
+        // SAFETY: the caller's promise.
+        with_type!(dtype, T => unsafe {
+            if is_wide(&selector.view) { run.add_leading::<8, T>(target, values) } else { run.add_leading::<4, T>(target, values) }
         })
     }
 
@@ -210,15 +213,23 @@ impl Stretch {
     }
 
     #[inline(never)]
-    unsafe fn add_each<const W: usize, T: Number>(self, target: Ptr, step: isize, values: Ptr) -> bool {
+    unsafe fn add_leading<const W: usize, T: Number>(self, target: Ptr, values: Ptr) -> usize {
+        let mut done = 0;
         // SAFETY: the caller's promise, and a position is used only once it is known to be inside.
-        (0..self.len).all(|i| unsafe {
-            let position = load::<W>(self.at.skip::<[u8; W]>(i));
-            let position =
-                select_unpredictable(position < 0, position.wrapping_add(self.size as i64), position) as usize;
-            let sum = target.step(position, step);
-            (position < self.size).then(|| sum.write(sum.read::<T>().plus(values.skip::<T>(i).read()))).is_some()
-        })
+        unsafe {
+            while self.len - done >= 4 {
+                // Several are loaded before any store, since a load can have to wait for an earlier store's address.
+                let four = [0, 1, 2, 3].map(|i| load::<W>(self.at.skip::<[u8; W]>(done + i)) as usize);
+                if four.iter().any(|&position| position >= self.size) {
+                    break;
+                }
+                for sum in four.map(|position| target.skip::<T>(position)) {
+                    sum.write(sum.read::<T>().plus(values.skip::<T>(done).read()));
+                    done += 1;
+                }
+            }
+        }
+        done
     }
 
     /// Negative exactly if `position` is outside the axis.

@@ -6,7 +6,7 @@ use crate::engine::lanes::Run;
 use crate::engine::nest::Axis;
 use crate::number::{Bool, Number};
 use crate::ops::map::arithmetic::add_kernel;
-use crate::simd::prefetch;
+use crate::simd::{LINE, prefetch_lines};
 use crate::tuning::BATCH;
 use crate::view::{Item, Ptr};
 use std::mem::MaybeUninit;
@@ -37,6 +37,9 @@ pub struct Batch<'a> {
     /// For [long rows](Transfer::has_long_rows): skips the offsets whose 32-bit hash is not from the first to the second of these.
     pub owned: (u32, u32),
 }
+
+/// The [`Batch::owned`] of a thread that shares its rows with no other.
+pub const ALL: (u32, u32) = (0, u32::MAX);
 
 impl Transfer {
     /// Whether each offset starts a contiguous row that is worth a call of its own.
@@ -101,17 +104,33 @@ impl Transfer {
 }
 
 impl Batch<'_> {
+    /// The first of the cache lines that a turn picks from, and their number, if it needs most of them.
+    #[inline(never)]
+    fn dense_lines(&self) -> Option<(isize, usize)> {
+        let (low, high) =
+            self.offsets.iter().fold((isize::MAX, isize::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+        let lines = high.abs_diff(low) / LINE + 1;
+        (lines <= self.offsets.len()).then_some((low, lines))
+    }
+
     #[inline(always)]
     fn each_offset(self, visit: impl Fn(Ptr, Ptr)) {
+        const PART: usize = 32;
         let [picked_step, other_step] = self.repeat.steps;
+        let (parts, rest) = self.offsets.as_chunks::<PART>();
+        // In the offsets' order the hardware cannot guess those lines, so each part asks for some of a later turn's.
+        let dense = if self.repeat.len > 2 && !parts.is_empty() { self.dense_lines() } else { None };
+        let (low, lines) = dense.map_or((0, 0), |(low, lines)| (low, lines.div_ceil(parts.len())));
         for turn in 0..self.repeat.len {
             let (picked, mut other) = (self.picked.step(turn, picked_step), self.other.step(turn, other_step));
             let mut visit = |offset: isize| {
                 visit(picked.at(offset), other);
                 other = other.at(self.other_step);
             };
-            let (fours, rest) = self.offsets.as_chunks::<4>();
-            fours.iter().for_each(|four| four.iter().copied().for_each(&mut visit));
+            for (number, part) in parts.iter().enumerate() {
+                prefetch_lines(picked.step(2, picked_step).at(low).skip::<[u8; LINE]>(number * lines), lines);
+                part.iter().copied().for_each(&mut visit);
+            }
             rest.iter().copied().for_each(visit);
         }
     }
@@ -153,12 +172,13 @@ impl Batch<'_> {
     /// Visits the owned rows, asking for the start of each a little early: the hardware cannot guess where it is.
     #[inline(never)]
     fn each_row(self, bytes: usize, visit: impl Fn(Ptr, Ptr)) {
-        let shared = self.owned != (0, u32::MAX);
+        let shared = self.owned != ALL;
         let hash = |offset: isize| ((offset as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        let lines = bytes.min(512).div_ceil(LINE);
         let (mut numbers, mut count) = ([MaybeUninit::<usize>::uninit(); BATCH], 0);
         for (number, &offset) in self.offsets.iter().enumerate() {
             numbers[count].write(number);
-            count += usize::from((self.owned.0..=self.owned.1).contains(&hash(offset)));
+            count += usize::from(!shared || (self.owned.0..=self.owned.1).contains(&hash(offset)));
         }
         // SAFETY: the first `count` are written.
         let numbers = unsafe { numbers[..count].assume_init_ref() };
@@ -168,12 +188,10 @@ impl Batch<'_> {
             let rows = |number: usize| (picked.at(self.offsets[number]), other.step(number, self.other_step));
             for (at, &number) in numbers.iter().enumerate() {
                 if let Some((picked, other)) = numbers.get(at + 2).copied().map(rows) {
-                    for line in 0..bytes.min(512).div_ceil(64) {
-                        prefetch(picked.skip::<[u8; 64]>(line));
-                        // The other side is only scattered if some of its rows are another thread's.
-                        if shared {
-                            prefetch(other.skip::<[u8; 64]>(line));
-                        }
+                    prefetch_lines(picked, lines);
+                    // The other side is only scattered if some of its rows are another thread's.
+                    if shared {
+                        prefetch_lines(other, lines);
                     }
                 }
                 let (picked, other) = rows(number);

@@ -4,12 +4,13 @@ use super::Checks;
 use super::mask::MaskScan;
 use super::positions::Positions;
 use super::selection::Selection;
-use super::transfer::{Batch, Transfer};
+use super::transfer::{ALL, Batch, Transfer};
 use crate::dtype::DType;
 use crate::engine::nest::{Axis, Nest};
 use crate::error::Result;
 use crate::runtime::pool;
 use crate::shape::Shape;
+use crate::simd::LINE;
 use crate::tuning::{BATCH, CLAIM_BYTES};
 use crate::view::{Item, View};
 use std::ops::Range;
@@ -98,8 +99,9 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
     let (item, size) = (selection.source.item(), other.item().size());
     let loops = Loops::new(selection, other, transfer);
     let (count, rests, run_bytes) = (loops.block.count(), loops.rest.count(), loops.run.len.saturating_mul(size));
-    // A scattered element costs about as much as 32 contiguous bytes do.
-    let mut bytes = (count * rests).saturating_mul(run_bytes.saturating_mul(2).max(32));
+    // A scattered element costs about as much as 32 contiguous bytes do, and a long row a cache line more on each side.
+    let cost = if run_bytes > LINE { run_bytes.saturating_add(LINE) } else { run_bytes.max(16) };
+    let mut bytes = (count * rests).saturating_mul(cost).saturating_mul(2);
 
     // Whether the other tensor is one contiguous element for each offset.
     let packed =
@@ -122,11 +124,13 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
             if checks == Checks::First {
                 positions.check()?;
             }
-            if let (Transfer::Add(dtype), true) = (transfer, packed)
-                // SAFETY: the caller's promise.
-                && let Some(outcome) = unsafe { positions.try_add_each(selection.source.origin(), other.origin(), dtype) }
-            {
-                return outcome;
+            if let (Transfer::Add(dtype), true) = (transfer, packed) {
+                // SAFETY: the caller's promise, and this thread does all the writing.
+                unsafe {
+                    let added = positions.add_leading(selection.source.origin(), other.origin(), dtype);
+                    return positions
+                        .visit(added..count, BATCH, &mut |first, offsets| loops.transfer(0..1, ALL, first, offsets));
+                }
             }
             Picks::Positions { positions, count, batch: (CLAIM_BYTES / 2 / run_bytes).clamp(1, BATCH) }
         }
@@ -138,8 +142,7 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
     let visit = |number: usize, pieces: Range<usize>| {
         let rest = number * group..rests.min((number + 1) * group);
         // SAFETY: the caller's promise. The splits below give each written element to one thread.
-        picks
-            .visit(pieces, &mut |first, offsets| unsafe { loops.transfer(rest.clone(), (0, u32::MAX), first, offsets) })
+        picks.visit(pieces, &mut |first, offsets| unsafe { loops.transfer(rest.clone(), ALL, first, offsets) })
     };
     let may_repeat = matches!((transfer, &picks), (Transfer::Write | Transfer::Add(_), Picks::Positions { .. }));
     let threads = pool::threads_for(bytes);
