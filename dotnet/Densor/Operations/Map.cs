@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Densor.Native;
 
 namespace Densor;
@@ -20,6 +21,8 @@ internal static class Map
     /// <summary>The new result of an operator.</summary>
     public static DenseTensor<T> Binary<T>(MapOp op, in Operand left, in Operand right) => New<T>(op, left, right, default, Shaped(left, right));
 
+    // Inlined, its descriptors would have to be zeroed on the way to a caller's short cut.
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static void Into<T>(MapOp op, in Operand first, in Operand second, in Operand third, Tensor<T> destination) =>
         Kernels.Map(op, first.Borrow(), second.Borrow(), third.Borrow(), Tensor.Destination(destination));
 

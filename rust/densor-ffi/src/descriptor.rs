@@ -161,16 +161,24 @@ pub fn scalar(code: u32, bits: i64) -> Result<Option<Scalar>> {
     Ok(if code == 0 { None } else { Some(Scalar::from_bits(DType::decode(code)?, bits as u64)) })
 }
 
-pub unsafe fn selectors<'a>(list: *const Selector, count: usize) -> Result<ArrayVec<densor::Selector<'a>, MAX_RANK>> {
+/// Lends `work` the checked selectors, whose list is too large to return cheaply.
+#[inline(always)]
+pub unsafe fn with_selectors(
+    list: *const Selector,
+    count: usize,
+    work: impl FnOnce(&[densor::Selector]) -> Result<()>,
+) -> Result<()> {
     if count > MAX_RANK {
         return Err(Fault::Rank(count).into());
     }
+    let mut selectors = ArrayVec::<_, MAX_RANK>::new();
     // SAFETY: the caller's promise.
     unsafe {
-        (items(list, count)?.iter())
-            .map(|it| Ok(densor::Selector::new(it.axis as usize, it.label as usize, view(&it.index)?)))
-            .collect()
+        for it in items(list, count)? {
+            selectors.push(densor::Selector::new(it.axis as usize, it.label as usize, view(&it.index)?));
+        }
     }
+    work(&selectors)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "one contract, stated above")]
 
 use crate::descriptor::{
-    self as read, ClampRun, Descriptor, OperandKind, Selector, give, give_shape, items, items_mut,
+    self as read, ClampRun, Descriptor, OperandKind, Selector, give, give_shape, items, items_mut, with_selectors,
 };
 use crate::enums::{DType, MapOp, ReduceOp};
 use crate::status::{Status, guard, last_message};
@@ -186,7 +186,9 @@ pub unsafe fn densor_index_shape(
     count: usize,
     shape: *mut usize,
 ) -> Status {
-    guard(|| unsafe { give_shape(shape, &index::shape(&read::layout(source)?, &read::selectors(selectors, count)?)?) })
+    guard(|| unsafe {
+        with_selectors(selectors, count, |list| give_shape(shape, &index::shape(&read::layout(source)?, list)?))
+    })
 }
 
 /// Copies out what selectors pick. A fresh destination may be left half-written by an error.
@@ -200,7 +202,9 @@ pub unsafe fn densor_index(
 ) -> Status {
     let checks = if fresh { Checks::AsUsed } else { Checks::First };
     guard(|| unsafe {
-        index::gather(&read::view(source)?, &read::selectors(selectors, count)?, &read::view_mut(destination)?, checks)
+        with_selectors(selectors, count, |list| {
+            index::gather(&read::view(source)?, list, &read::view_mut(destination)?, checks)
+        })
     })
 }
 
@@ -214,7 +218,9 @@ pub unsafe fn densor_index_put(
     accumulate: bool,
 ) -> Status {
     guard(|| unsafe {
-        index::put(&read::view_mut(target)?, &read::selectors(selectors, count)?, &read::view(values)?, accumulate)
+        with_selectors(selectors, count, |list| {
+            index::put(&read::view_mut(target)?, list, &read::view(values)?, accumulate)
+        })
     })
 }
 
@@ -227,7 +233,9 @@ pub unsafe fn densor_locate(
     destination: *const Descriptor,
 ) -> Status {
     guard(|| unsafe {
-        index::locate(&read::layout(source)?, &read::selectors(selectors, count)?, &read::view_mut(destination)?)
+        with_selectors(selectors, count, |list| {
+            index::locate(&read::layout(source)?, list, &read::view_mut(destination)?)
+        })
     })
 }
 

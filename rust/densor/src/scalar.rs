@@ -67,8 +67,8 @@ impl Scalar {
         let limit = match (dtype, self) {
             (DType::F16, _) => f16::MAX.to_f64_const(),
             (DType::BF16, _) => bf16::MAX.to_f64_const(),
-            (DType::F32, _) => f32::MAX.into(),
-            (_, Self::Bool(_) | Self::Float(_)) | (DType::F64, _) => return true,
+            (DType::F32, Self::Float(_)) => f32::MAX.into(),
+            (_, Self::Bool(_) | Self::Float(_)) | (DType::F32 | DType::F64, _) => return true,
             (_, Self::Int(value)) => return holds(dtype, value.into()),
             (_, Self::UInt(value)) => return holds(dtype, value.into()),
         };

@@ -38,5 +38,11 @@ pub const ALIGN_BYTES: usize = 2 << 10;
 /// Offsets that indexing computes at a time (`elements`, `pairs`).
 pub const BATCH: usize = 1024;
 
+/// Bytes of a picked row up to which it is copied by our own loop, which prefetches as it goes (`rows`, `mask-rows`).
+pub const SHORT_ROW_BYTES: usize = 4 << 10;
+
+/// How many bytes ahead that loop prefetches (`mask-rows`).
+pub const AHEAD_BYTES: usize = 2 << 10;
+
 /// True elements in 64 from which a mask compresses by table instead of bit by bit (`mask-10%`).
 pub const DENSE_MASK: usize = 12;

@@ -10,8 +10,14 @@ pub trait Chunk: Copy {
 }
 
 /// The bytes of one `T`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Exact<T>(PhantomData<T>);
+
+impl<T> Exact<T> {
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
 
 impl<T: Copy> Chunk for Exact<T> {
     #[inline(always)]
@@ -27,7 +33,7 @@ pub struct Ends<T>(isize, Exact<T>);
 
 impl<T> Ends<T> {
     pub fn new(bytes: usize) -> Self {
-        Self((bytes - size_of::<T>()) as isize, Exact(PhantomData))
+        Self((bytes - size_of::<T>()) as isize, Exact::new())
     }
 }
 
@@ -60,14 +66,14 @@ macro_rules! with_chunk {
         use $crate::engine::chunk::{Ends, Exact, Long};
         let bytes: usize = $bytes;
         with_chunk!(@match bytes, $chunk => $body;
-            1 => Exact::<u8>::default(),
-            2 => Exact::<u16>::default(),
+            1 => Exact::<u8>::new(),
+            2 => Exact::<u16>::new(),
             3 => Ends::<u16>::new(bytes),
-            4 => Exact::<u32>::default(),
+            4 => Exact::<u32>::new(),
             5..8 => Ends::<u32>::new(bytes),
-            8 => Exact::<u64>::default(),
+            8 => Exact::<u64>::new(),
             9..16 => Ends::<u64>::new(bytes),
-            16 => Exact::<[u64; 2]>::default(),
+            16 => Exact::<[u64; 2]>::new(),
             17..=32 => Ends::<[u64; 2]>::new(bytes),
             33..=64 => Ends::<[u64; 4]>::new(bytes),
             _ => Long(bytes)

@@ -1,33 +1,91 @@
-//! Packs the elements that a contiguous mask picks from a contiguous source.
+//! Packs the elements or short rows that a contiguous mask picks.
 
 use super::mask::truths;
+use crate::engine::chunk::{Chunk, Exact, with_chunk};
 use crate::simd::{self, Isa, Kernel};
 use crate::tuning::DENSE_MASK;
 use crate::view::Ptr;
 
-/// Copies the picked ones among `len` elements of `width` bytes, and gives their number, unless it is above `room`.
-///
-/// # Safety
-/// `mask` and `from` are valid for `len` elements, and `to` for `room`, any of which may be overwritten.
-pub unsafe fn compress(mask: Ptr, from: Ptr, len: usize, to: Ptr, room: usize, width: usize) -> Option<usize> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match width {
-            1 => simd::dispatch(Compress::<1> { mask, from, len, to, room }),
-            2 => simd::dispatch(Compress::<2> { mask, from, len, to, room }),
-            4 => simd::dispatch(Compress::<4> { mask, from, len, to, room }),
-            _ => simd::dispatch(Compress::<8> { mask, from, len, to, room }),
+/// `len` mask bytes, and beside each `width` bytes of the source, `step` apart. The result has `room` for so many.
+#[derive(Clone, Copy)]
+pub struct Packing {
+    pub mask: Ptr,
+    pub from: Ptr,
+    pub step: isize,
+    pub len: usize,
+    pub width: usize,
+    pub to: Ptr,
+    pub room: usize,
+}
+
+impl Packing {
+    /// Copies the picked ones and gives their number, unless it is above `room`.
+    ///
+    /// # Safety
+    /// The addresses are valid as the type describes, and all of the room may be overwritten.
+    pub unsafe fn run(self) -> Option<usize> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match (self.width, self.step) {
+                (1, 1) => simd::dispatch(Compress::<1>(self)),
+                (2, 2) => simd::dispatch(Compress::<2>(self)),
+                (4, 4) => simd::dispatch(Compress::<4>(self)),
+                (8, 8) => simd::dispatch(Compress::<8>(self)),
+                _ => with_chunk!(self.width, chunk => simd::dispatch(Pick(self, chunk))),
+            }
+        }
+    }
+
+    /// Has `pack` copy from each 64 in turn, given their mask bits, the number of the first, and how many came before.
+    #[inline(always)]
+    unsafe fn each_word<S: Isa>(self, pack: impl Fn(u64, usize, usize)) -> Option<usize> {
+        let mut written = 0;
+        for start in (0..self.len).step_by(64) {
+            // SAFETY: bytes of the mask.
+            let bits = unsafe { truths::<S>(self.mask.skip::<u8>(start), 1, (self.len - start).min(64)) };
+            let count = bits.count_ones() as usize;
+            if written + count > self.room {
+                return None;
+            }
+            pack(bits, start, written);
+            written += count;
+        }
+        Some(written)
+    }
+
+    #[inline(always)]
+    unsafe fn bit_by_bit(self, chunk: impl Chunk, mut bits: u64, start: usize, written: usize) {
+        let (from, mut to) = (self.from.step(start, self.step), self.to.skip::<u8>(written * self.width));
+        while bits != 0 {
+            // SAFETY: the caller's promise that the bits are of elements, for which there is room.
+            unsafe { chunk.copy(from.step(bits.trailing_zeros() as usize, self.step), to) };
+            to = to.skip::<u8>(self.width);
+            bits &= bits - 1;
         }
     }
 }
 
-struct Compress<const W: usize> {
-    mask: Ptr,
-    from: Ptr,
-    len: usize,
-    to: Ptr,
-    room: usize,
+/// Packs chunks of any width.
+struct Pick<C>(Packing, C);
+
+impl<C: Chunk> Kernel for Pick<C> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) -> Option<usize> {
+        let Self(packing, chunk) = self;
+        // SAFETY: the caller's promise.
+        unsafe {
+            packing.each_word::<S>(
+                #[inline(always)]
+                |bits, start, written| packing.bit_by_bit(chunk, bits, start, written),
+            )
+        }
+    }
 }
+
+/// Packs contiguous elements of `W` bytes, several at a time where enough are picked.
+struct Compress<const W: usize>(Packing);
 
 impl<const W: usize> Compress<W> {
     /// Elements that one shuffle packs.
@@ -57,33 +115,25 @@ impl<const W: usize> Kernel for Compress<W> {
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> Option<usize> {
-        let mut written = 0;
-        for start in (0..self.len).step_by(64) {
-            let left = self.len - start;
-            let (from, mut to) = (self.from.skip::<[u8; W]>(start), self.to.skip::<[u8; W]>(written));
-            // SAFETY: reads stay below `len`, and writes below `room`: a shuffle, which reads and writes a
-            // whole vector, runs only where 16 elements more would fit.
-            unsafe {
-                let mut bits = truths::<S>(self.mask.skip::<u8>(start), 1, left.min(64));
-                let count = bits.count_ones() as usize;
-                written += count;
-                if written > self.room {
-                    return None;
-                } else if S::SHUFFLES && count >= DENSE_MASK && left >= 64 + 16 && written + 16 <= self.room {
+        let packing = Packing { width: W, step: W as isize, ..self.0 };
+        // SAFETY: a shuffle, which reads and writes a whole vector, runs only where 16 elements more would fit.
+        unsafe {
+            packing.each_word::<S>(
+                #[inline(always)]
+                |bits, start, written| {
+                    let count = bits.count_ones() as usize;
+                    let fits = start + 64 + 16 <= packing.len && written + count + 16 <= packing.room;
+                    if !(S::SHUFFLES && count >= DENSE_MASK && fits) {
+                        return packing.bit_by_bit(Exact::<[u8; W]>::new(), bits, start, written);
+                    }
+                    let (from, mut to) = (packing.from.skip::<[u8; W]>(start), packing.to.skip::<[u8; W]>(written));
                     for group in 0..64 / Self::GROUP {
                         let pattern = (bits >> (group * Self::GROUP)) as usize % (1 << Self::GROUP);
                         to.write(S::shuffle(from.skip::<[u8; W]>(group * Self::GROUP).read(), Self::ORDERS[pattern]));
                         to = to.skip::<[u8; W]>(pattern.count_ones() as usize);
                     }
-                } else {
-                    while bits != 0 {
-                        to.write(from.skip::<[u8; W]>(bits.trailing_zeros() as usize).read::<[u8; W]>());
-                        to = to.skip::<[u8; W]>(1);
-                        bits &= bits - 1;
-                    }
-                }
-            }
+                },
+            )
         }
-        Some(written)
     }
 }

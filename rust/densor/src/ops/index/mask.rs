@@ -4,7 +4,7 @@
 //! may change before the second pass, so that one never yields more than was counted, and fails on fewer.
 
 use super::Selector;
-use super::compress::compress;
+use super::compress::Packing;
 use crate::engine::nest::Nest;
 use crate::error::{Fault, Result, try_with_capacity};
 use crate::runtime::pool;
@@ -24,7 +24,7 @@ pub struct MaskScan {
     len: usize,
     piece_len: usize,
     /// The number of true elements before each piece, and after the last.
-    before: Vec<usize>,
+    before: Vec<AtomicUsize>,
 }
 
 /// One bit for each of `len` bytes, at most 64, that lie `step` apart.
@@ -42,27 +42,32 @@ pub unsafe fn truths<S: Isa>(at: Ptr, step: isize, len: usize) -> u64 {
 impl MaskScan {
     pub fn new(source: &View, selector: &Selector) -> Result<Self> {
         let (mask, len) = (&selector.view, selector.view.len());
-        let mut scan = Self { mask: mask.origin(), nest: Nest::default(), len, piece_len: 1, before: vec![0] };
-        if len == 0 {
-            return Ok(scan);
+        let mut nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
+        let row_bytes = (source.len() / len.max(1)).saturating_mul(source.item().size()).max(1);
+        let piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
+        let pieces = len.div_ceil(piece_len);
+        if len > 0 {
+            nest.merge();
         }
-        scan.nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
-        scan.nest.merge();
-        let row_bytes = (source.len() / len).saturating_mul(source.item().size()).max(1);
-        scan.piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
-
-        let counts: Vec<_> = (0..len.div_ceil(scan.piece_len)).map(|_| AtomicUsize::new(0)).collect();
-        pool::split(counts.len(), len, |pieces| {
-            // SAFETY: the nest spans the mask.
-            unsafe { simd::dispatch(Count(&scan, pieces, &counts)) };
-            Ok(())
-        })?;
+        let before = (0..=pieces).map(|_| AtomicUsize::new(0)).collect();
+        let mut scan = Self { mask: mask.origin(), nest, len, piece_len, before };
+        if len > 0 {
+            pool::split(pieces, len, |pieces| {
+                // SAFETY: the nest spans the mask.
+                unsafe { simd::dispatch(Count(&scan, pieces)) };
+                Ok(())
+            })?;
+        }
         let mut total = 0;
-        scan.before.extend(counts.into_iter().map(|count| {
-            total += count.into_inner();
-            total
-        }));
+        for count in scan.before.iter_mut().map(AtomicUsize::get_mut) {
+            total += *count;
+            *count = total;
+        }
         Ok(scan)
+    }
+
+    fn before(&self, piece: usize) -> usize {
+        self.before[piece].load(Relaxed)
     }
 
     pub fn pieces(&self) -> usize {
@@ -71,7 +76,7 @@ impl MaskScan {
 
     /// The number of true elements.
     pub fn count(&self) -> usize {
-        self.before[self.pieces()]
+        self.before(self.pieces())
     }
 
     pub fn len(&self) -> usize {
@@ -84,7 +89,7 @@ impl MaskScan {
 
     /// Gives `visit` batches of the source offsets that `pieces` pick, each with the number of its first.
     pub fn visit(&self, pieces: Range<usize>, visit: &mut dyn FnMut(usize, &[isize])) -> Result<()> {
-        let (mut next, end) = (self.before[pieces.start], self.before[pieces.end]);
+        let (mut next, end) = (self.before(pieces.start), self.before(pieces.end));
         let mut bounded = |offsets: &[isize]| {
             if next + offsets.len() <= end && !offsets.is_empty() {
                 visit(next, offsets);
@@ -103,38 +108,41 @@ impl MaskScan {
         Ok(all)
     }
 
-    /// Whether [`MaskScan::compress`] suits elements of `width` bytes.
-    pub fn compresses(&self, width: usize) -> bool {
+    /// Whether [`MaskScan::compress`] suits the mask's layout.
+    pub fn compresses(&self) -> bool {
         let inner = self.nest.inner();
-        inner.steps == [1, width as isize] && inner.len >= 64 && matches!(width, 1 | 2 | 4 | 8)
+        inner.steps[0] == 1 && inner.len >= 64
     }
 
-    /// Copies the elements that `pieces` pick to their places in a contiguous result.
+    /// Copies the `width` bytes at each offset that `pieces` pick to their places in a contiguous result.
     ///
     /// # Safety
     /// `source` is the source's origin; `result` has room for every true element, and is apart.
     pub unsafe fn compress(&self, pieces: Range<usize>, source: Ptr, result: Ptr, width: usize) -> Result<()> {
-        let (mut next, end) = (Some(self.before[pieces.start]), self.before[pieces.end]);
+        let (mut next, end) = (Some(self.before(pieces.start)), self.before(pieces.end));
         self.nest.runs(self.elements(&pieces), |[mask, offset], len| {
             next = next.and_then(|next| {
-                let to = result.skip::<u8>(next * width);
+                let (mask, from, to) = (self.mask.at(mask), source.at(offset), result.skip::<u8>(next * width));
+                let packing =
+                    Packing { mask, from, step: self.nest.inner().steps[1], len, width, to, room: end - next };
                 // SAFETY: the run lies in the mask and the source, and the room in these pieces' part of the result.
-                Some(next + unsafe { compress(self.mask.at(mask), source.at(offset), len, to, end - next, width) }?)
+                Some(next + unsafe { packing.run() }?)
             });
         });
         if next == Some(end) { Ok(()) } else { Err(Fault::IndexChanged.into()) }
     }
 }
 
-/// Counts the true elements of some pieces, into their places among the counts of all.
-struct Count<'a>(&'a MaskScan, Range<usize>, &'a [AtomicUsize]);
+/// Counts the true elements of some pieces, each into the entry after its own in `before`.
+struct Count<'a>(&'a MaskScan, Range<usize>);
 
 impl Kernel for Count<'_> {
     type Output = ();
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Self(scan, pieces, counts) = self;
+        let Self(scan, pieces) = self;
+        let counts = &scan.before[1..];
         let [step, _] = scan.nest.inner().steps;
         let (mut piece, mut left, mut count) = (pieces.start, scan.piece_len, 0);
         scan.nest.runs(

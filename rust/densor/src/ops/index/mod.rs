@@ -6,6 +6,7 @@
 mod compress;
 mod mask;
 mod positions;
+mod rows;
 mod selection;
 mod transfer;
 mod walk;

@@ -49,7 +49,8 @@ pub fn check(source: &View, selectors: &[Selector]) -> Result<()> {
 impl<'a> Selection<'a> {
     pub fn new(source: &'a View<'a>, selectors: &'a [Selector<'a>]) -> Result<Self> {
         check(source, selectors)?;
-        let (mut masks, mut block) = (Vec::new(), Shape::new());
+        let (mut masks, mut block) =
+            (Vec::with_capacity(selectors.iter().filter(|it| it.is_mask()).count()), Shape::new());
         for selector in selectors {
             let count;
             let dims = if selector.is_mask() {

@@ -1,15 +1,12 @@
 //! What happens at each picked offset.
 
+use super::rows;
 use crate::dtype::{DType, with_type};
-use crate::engine::chunk::{Chunk, Long, with_chunk};
-use crate::engine::lanes::Run;
+use crate::engine::chunk::{Chunk, with_chunk};
 use crate::engine::nest::Axis;
 use crate::number::{Bool, Number};
-use crate::ops::map::arithmetic::add_kernel;
 use crate::simd::{LINE, prefetch_lines};
-use crate::tuning::BATCH;
 use crate::view::{Item, Ptr};
-use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transfer {
@@ -27,7 +24,7 @@ pub enum Transfer {
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub picked: Ptr,
-    /// At most [`BATCH`].
+    /// At most [`BATCH`](crate::tuning::BATCH).
     pub offsets: &'a [isize],
     pub other: Ptr,
     /// From one offset's element of the other tensor to the next one's.
@@ -49,7 +46,7 @@ impl Transfer {
             (Self::Locate, _) | (_, Item::Number(DType::Bool)) => false,
             _ => true,
         };
-        suits && run.steps == [item.size() as isize; 2] && run.len * item.size() > 64
+        suits && run.steps == [item.size() as isize; 2] && run.len * item.size() > LINE
     }
 
     /// # Safety
@@ -59,25 +56,7 @@ impl Transfer {
         // SAFETY: the caller's promise; a contiguous run moves as one wide element.
         unsafe {
             match (self, item) {
-                _ if self.has_long_rows(batch.run, item) => {
-                    let (len, row) = (batch.run.len, Long(batch.run.len * size));
-                    match self {
-                        Self::Add(dtype) => {
-                            let add = add_kernel(dtype);
-                            batch.each_row(row.0, |output, other| {
-                                add(&Run {
-                                    output,
-                                    inputs: [output, other, Ptr::NULL],
-                                    len,
-                                    uniform: false,
-                                    streams: false,
-                                });
-                            });
-                        }
-                        Self::Read => batch.each_row(row.0, |picked, other| row.copy(picked, other)),
-                        _ => batch.each_row(row.0, |picked, other| row.copy(other, picked)),
-                    }
-                }
+                _ if self.has_long_rows(batch.run, item) => rows::transfer(self, &batch, batch.run.len * size),
                 (Self::Locate, _) => batch.each(|picked, other| other.write(picked.0.addr() as i64)),
                 (Self::Add(dtype), _) => with_type!(dtype, T => batch.each_of::<T>(|picked, other| {
                     picked.write(picked.read::<T>().plus(other.read()));
@@ -167,36 +146,5 @@ impl Batch<'_> {
     fn each_of<T>(self, visit: impl Fn(Ptr, Ptr)) {
         let steps = [size_of::<T>() as isize; 2];
         if self.run.steps == steps { self.each_run(steps, visit) } else { self.each(visit) }
-    }
-
-    /// Visits the owned rows, asking for the start of each a little early: the hardware cannot guess where it is.
-    #[inline(never)]
-    fn each_row(self, bytes: usize, visit: impl Fn(Ptr, Ptr)) {
-        let shared = self.owned != ALL;
-        let hash = |offset: isize| ((offset as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        let lines = bytes.min(512).div_ceil(LINE);
-        let (mut numbers, mut count) = ([MaybeUninit::<usize>::uninit(); BATCH], 0);
-        for (number, &offset) in self.offsets.iter().enumerate() {
-            numbers[count].write(number);
-            count += usize::from(!shared || (self.owned.0..=self.owned.1).contains(&hash(offset)));
-        }
-        // SAFETY: the first `count` are written.
-        let numbers = unsafe { numbers[..count].assume_init_ref() };
-        for turn in 0..self.repeat.len {
-            let (picked, other) =
-                (self.picked.step(turn, self.repeat.steps[0]), self.other.step(turn, self.repeat.steps[1]));
-            let rows = |number: usize| (picked.at(self.offsets[number]), other.step(number, self.other_step));
-            for (at, &number) in numbers.iter().enumerate() {
-                if let Some((picked, other)) = numbers.get(at + 2).copied().map(rows) {
-                    prefetch_lines(picked, lines);
-                    // The other side is only scattered if some of its rows are another thread's.
-                    if shared {
-                        prefetch_lines(other, lines);
-                    }
-                }
-                let (picked, other) = rows(number);
-                visit(picked, other);
-            }
-        }
     }
 }

@@ -103,18 +103,20 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
     let cost = if run_bytes > LINE { run_bytes.saturating_add(LINE) } else { run_bytes.max(16) };
     let mut bytes = (count * rests).saturating_mul(cost).saturating_mul(2);
 
-    // Whether the other tensor is one contiguous element for each offset.
-    let packed =
-        loops.block.axes().len() == 1 && loops.block.inner().steps == [size as isize] && rests * loops.run.len == 1;
+    // Whether each offset picks one contiguous run, and those follow each other in the other tensor.
+    let packed = loops.block.axes().len() == 1
+        && loops.block.inner().steps == [run_bytes as isize]
+        && rests == 1
+        && (loops.run.len == 1 || loops.run.steps == [size as isize; 2]);
 
     let picks = match (selection.selectors, &selection.masks[..]) {
         ([_], [scan]) => {
             bytes = bytes.saturating_add(scan.len());
-
-            if transfer == Transfer::Read && item != Item::Number(DType::Bool) && packed && scan.compresses(size) {
-                // SAFETY: `other` is contiguous, with one element for each true one.
+            let plain = transfer == Transfer::Read && item != Item::Number(DType::Bool) && run_bytes <= LINE;
+            if plain && packed && scan.compresses() {
+                // SAFETY: `other` is contiguous, with one run for each true element.
                 return pool::split(scan.pieces(), bytes, |pieces| unsafe {
-                    scan.compress(pieces, selection.source.origin(), other.origin(), size)
+                    scan.compress(pieces, selection.source.origin(), other.origin(), run_bytes)
                 });
             }
             Picks::Mask(scan)
@@ -124,7 +126,7 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
             if checks == Checks::First {
                 positions.check()?;
             }
-            if let (Transfer::Add(dtype), true) = (transfer, packed) {
+            if let (Transfer::Add(dtype), true) = (transfer, packed && loops.run.len == 1) {
                 // SAFETY: the caller's promise, and this thread does all the writing.
                 unsafe {
                     let added = positions.add_leading(selection.source.origin(), other.origin(), dtype);

@@ -2,7 +2,7 @@
 
 use super::{Operands, check_result, common_dtype, input};
 use crate::dtype::{DType, with_type};
-use crate::engine::lanes::{Run, RunKernel, kernel};
+use crate::engine::lanes::{Lanes, Run, RunKernel, kernel};
 use crate::engine::program::{Input, Program};
 use crate::error::{Fault, Result};
 use crate::number::Number;
@@ -11,8 +11,18 @@ use crate::scalar::{Scalar, bits_of};
 use crate::tuning::PARALLEL_BYTES;
 use crate::view::{Item, Ptr};
 
-fn clamp_kernel<T: Number>() -> RunKernel {
-    kernel!(|x: T, min: T, max: T| x.clamped(min, max))
+/// The [`RunKernel`] for `T`.
+#[inline(always)]
+unsafe fn clamp_run<T: Number>(run: &Run) {
+    // SAFETY: the caller vouches for the run.
+    unsafe {
+        Lanes::new(
+            run,
+            #[inline(always)]
+            |x: T, min: T, max: T| x.clamped(min, max),
+        )
+        .apply()
+    }
 }
 
 /// Clamps a short, contiguous run to scalar bounds, for a fraction of what describing and planning it would cost.
@@ -33,17 +43,24 @@ pub unsafe fn try_clamp_run(
     if bytes >= PARALLEL_BYTES / 2 || !apart || dtype != dtype.compute() || matches!(bounds, [None, None]) {
         return false;
     }
+    let [min, max] = bounds;
     with_type!(dtype, T in computed => {
-        let cast = |bound: Option<Scalar>, absent: T| match bound {
-            Some(bound) => (bound.promote(T::DTYPE) == T::DTYPE && bound.fits(T::DTYPE)).then(|| bound.cast::<T>()),
-            None => Some(absent),
-        };
-        let (Some(min), Some(max)) = (cast(bounds[0], T::LEAST), cast(bounds[1], T::GREATEST)) else { return false };
+        let (Some(min), Some(max)) = (own_bound(min, T::LEAST), own_bound(max, T::GREATEST)) else { return false };
         let run = Run { inputs: [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)], ..Run::unary(Ptr::NULL, Ptr(to), len) };
         // SAFETY: the caller's promise, and the two runs are identical or apart.
-        unsafe { clamp_kernel::<T>()(&run) };
+        unsafe { clamp_run::<T>(&run) };
     });
     true
+}
+
+/// A bound as a `T`, unless it promotes that type or does not fit it.
+#[inline(always)]
+fn own_bound<T: Number>(bound: Option<Scalar>, absent: T) -> Option<T> {
+    match bound {
+        Some(bound) if bound.promote(T::DTYPE) == T::DTYPE && bound.fits(T::DTYPE) => Some(bound.cast()),
+        Some(_) => None,
+        None => Some(absent),
+    }
 }
 
 #[inline(always)]
@@ -66,7 +83,7 @@ pub fn compile<'a>(operands: &'a Operands, asked: DType) -> Result<Program<'a>> 
     let narrow = common != common.compute() && asked == common && operands.iter().all(|o| rounds_safely(o, common));
     let dtype = if narrow { common } else { common.compute() };
     let (kernel, least, greatest) = with_type!(dtype, T => {
-        (clamp_kernel::<T>(), bits_of(T::LEAST), bits_of(T::GREATEST))
+        (clamp_run::<T> as RunKernel, bits_of(T::LEAST), bits_of(T::GREATEST))
     });
     let bound = |bound: &'a Operand, bits: u64| match bound.0 {
         Value::Absent => Ok(Input::Constant { bits, dtype }),
