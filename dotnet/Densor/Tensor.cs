@@ -101,13 +101,20 @@ public abstract partial class Tensor
     private protected bool HasAxesOf(Tensor other)
     {
         int[] own = _axes, theirs = other._axes;
-        bool same = own.Length == theirs.Length;
-        for (int i = 0; same && i < own.Length; i++)
+        if (own.Length != theirs.Length)
         {
-            same = own[i] == theirs[i];
+            return false;
         }
 
-        return same;
+        for (int i = 0; i < own.Length; i++)
+        {
+            if (own[i] != theirs[i])
+            {
+                return false;
+            }
+        }
+
+        return true;
     }
 
     /// <summary>Checks and borrows a tensor that values are computed into.</summary>

@@ -155,10 +155,10 @@ pub unsafe fn operand<'a>(descriptor: *const Descriptor) -> Result<Operand<'a>> 
     }
 }
 
-/// The scalar of a dtype's code and its bytes, or none for code 0.
+/// A scalar's dtype and bytes, or none for code 0.
 #[inline(always)]
-pub fn scalar(code: u32, bits: i64) -> Result<Option<Scalar>> {
-    Ok(if code == 0 { None } else { Some(Scalar::from_bits(DType::decode(code)?, bits as u64)) })
+pub fn scalar(code: u32, bits: i64) -> Result<Option<(densor::raw::DType, u64)>> {
+    Ok(if code == 0 { None } else { Some((DType::decode(code)?, bits as u64)) })
 }
 
 /// Lends `work` the checked selectors, whose list is too large to return cheaply.

@@ -7,7 +7,7 @@ use crate::descriptor::{
     self as read, ClampRun, Descriptor, OperandKind, Selector, give, give_shape, items, items_mut, with_selectors,
 };
 use crate::enums::{DType, MapOp, ReduceOp};
-use crate::status::{Status, guard, last_message};
+use crate::status::{Status, guard, guard_in_any_float_mode, last_message};
 use densor::raw::npy::{self, Parsed};
 use densor::raw::ops::index::Checks;
 use densor::raw::ops::{axis, copy, index, map};
@@ -170,7 +170,7 @@ pub unsafe fn densor_map(
 /// Clamps a short contiguous run to scalar bounds, if that needs no plan, and tells whether it did.
 #[ffi]
 pub unsafe fn densor_try_clamp_run(run: *const ClampRun, done: *mut bool) -> Status {
-    guard(|| unsafe {
+    guard_in_any_float_mode(|| unsafe {
         let it = &items(run, 1)?[0];
         let bounds = [read::scalar(it.min_d_type, it.min)?, read::scalar(it.max_d_type, it.max)?];
         let (dtype, present) = (DType::decode(it.d_type)?, !it.source.is_null() && !it.destination.is_null());

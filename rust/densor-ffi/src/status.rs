@@ -30,7 +30,13 @@ thread_local! {
 /// Runs the body of an export.
 #[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<()>) -> Status {
-    match with_ieee_floats(|| catch_unwind(AssertUnwindSafe(body))) {
+    with_ieee_floats(|| guard_in_any_float_mode(body))
+}
+
+/// [`guard`], for a body that is exact whatever the thread's floating-point mode.
+#[inline(always)]
+pub fn guard_in_any_float_mode(body: impl FnOnce() -> Result<()>) -> Status {
+    match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => Status::Ok,
         Ok(Err(error)) => refused(&error),
         Err(payload) => panicked(&*payload),

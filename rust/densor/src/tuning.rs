@@ -35,6 +35,9 @@ pub const TRANSPOSE_BYTES: usize = 256 << 10;
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;
 
+/// Elements below which a clamp does without the widest vectors, and the call that they need (`clamp-16`).
+pub const TINY_RUN: usize = 32;
+
 /// Offsets that indexing computes at a time (`elements`, `pairs`).
 pub const BATCH: usize = 1024;
 

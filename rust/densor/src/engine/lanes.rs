@@ -82,7 +82,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
         unsafe {
             if uniform || size_of::<B>() == 0 {
                 let (b, c) = (b.read(), c.read());
-                sweep::<S, Out>(
+                sweep::<S, A, Out>(
                     output,
                     len,
                     streams,
@@ -90,7 +90,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
                     |i| rule(a.skip::<A>(i).read(), b, c),
                 );
             } else {
-                sweep::<S, Out>(
+                sweep::<S, A, Out>(
                     output,
                     len,
                     streams,
@@ -102,9 +102,9 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
     }
 }
 
-/// Writes `element(i)` for each `i` below `len`.
+/// Writes `element(i)`, which reads an `A` first, for each `i` below `len`.
 #[inline(always)]
-unsafe fn sweep<S: Isa, Out: Copy>(output: Ptr, len: usize, streams: bool, element: impl Fn(usize) -> Out) {
+unsafe fn sweep<S: Isa, A, Out: Copy>(output: Ptr, len: usize, streams: bool, element: impl Fn(usize) -> Out) {
     let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
     let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
     // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
@@ -112,6 +112,12 @@ unsafe fn sweep<S: Isa, Out: Copy>(output: Ptr, len: usize, streams: bool, eleme
         let mut done = 0;
         if S::VECTORS {
             done = blocks::<S, Out, 1>(output, done..head, false, &element);
+            // Narrow elements need more to fill several vectors, whose loads then run ahead of their stores.
+            if const { size_of::<A>() == 1 && size_of::<Out>() == 1 } {
+                done = blocks::<S, Out, 128>(output, done..len, streams && aligns, &element);
+            } else if const { size_of::<A>() == 2 && size_of::<Out>() == 2 } {
+                done = blocks::<S, Out, 64>(output, done..len, streams && aligns, &element);
+            }
             done = blocks::<S, Out, 32>(output, done..len, streams && aligns, &element);
             done = blocks::<S, Out, 8>(output, done..len, false, &element);
         }

@@ -25,6 +25,31 @@ mod control {
         // SAFETY: `word` came from `read`, changed in mode bits alone.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const word, options(nostack)) };
     }
+
+    /// Tries the arithmetic out, since reading the register takes AMD's cores some 15 cycles. It cannot try
+    /// flush-to-zero: producing a subnormal takes Intel's more than a hundred.
+    #[inline(always)]
+    pub fn compares_and_rounds_as_ieee() -> bool {
+        const ULP: f32 = f32::EPSILON;
+        let trial =
+            [[1.0, 1.0, 0.0, 0.0], [0.75 * ULP, 0.25 * ULP, 0.0, 0.0], [1.0 + ULP, 1.0, 0.0, f32::from_bits(1)]];
+        let equal: u32;
+        // SAFETY: vectors have the size of four floats, and the instructions change only the registers named.
+        unsafe {
+            let [left, right, sums] = std::mem::transmute::<[[f32; 4]; 3], [std::arch::x86_64::__m128; 3]>(trial);
+            asm!(
+                "addps {left}, {right}",
+                "cmpeqps {left}, {sums}",
+                "movmskps {equal:e}, {left}",
+                left = inout(xmm_reg) left => _,
+                right = in(xmm_reg) right,
+                sums = in(xmm_reg) sums,
+                equal = out(reg) equal,
+                options(nomem, nostack),
+            );
+        }
+        equal == 0b0111
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -46,6 +71,17 @@ mod control {
         // SAFETY: `word` came from `read`, changed in mode bits alone.
         unsafe { asm!("msr fpcr, {}", in(reg) word, options(nostack)) };
     }
+
+    #[inline(always)]
+    pub fn compares_and_rounds_as_ieee() -> bool {
+        read() & NON_IEEE == 0
+    }
+}
+
+/// Whether this thread compares subnormals exactly and rounds to nearest. It may still flush a subnormal result.
+#[inline(always)]
+pub fn compares_and_rounds_as_ieee() -> bool {
+    control::compares_and_rounds_as_ieee()
 }
 
 struct Restore(u64);
@@ -65,6 +101,22 @@ pub fn with_ieee_floats<T>(work: impl FnOnce() -> T) -> T {
         Restore(found)
     });
     work()
+}
+
+/// Runs `work` under every combination of the mode's bits.
+#[cfg(test)]
+pub fn in_every_float_mode(mut work: impl FnMut()) {
+    let found = control::read();
+    let mut mode = control::NON_IEEE;
+    loop {
+        let _restore = Restore(found);
+        control::write(found & !control::NON_IEEE | mode);
+        work();
+        if mode == 0 {
+            return;
+        }
+        mode = (mode - 1) & control::NON_IEEE;
+    }
 }
 
 #[cfg(test)]

@@ -109,6 +109,16 @@ pub unsafe fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     }
 }
 
+/// Runs `kernel` at [`Level::Baseline`] within its caller, where a call would cost more than wider vectors save.
+///
+/// # Safety
+/// As [`dispatch`].
+#[inline(always)]
+pub unsafe fn inline<K: Kernel>(kernel: K) -> K::Output {
+    // SAFETY: the caller's promise, for an instruction set that every CPU has.
+    unsafe { kernel.run::<arch::Baseline>() }
+}
+
 /// An instruction set. The default methods are the scalar twins of the overriding ones.
 ///
 /// Each method needs a CPU with the instruction set, and addresses valid for the sizes that it names.

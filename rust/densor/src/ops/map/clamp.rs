@@ -7,26 +7,31 @@ use crate::engine::program::{Input, Program};
 use crate::error::{Fault, Result};
 use crate::number::Number;
 use crate::ops::{Operand, Value};
+use crate::runtime::compares_and_rounds_as_ieee;
 use crate::scalar::{Scalar, bits_of};
-use crate::tuning::PARALLEL_BYTES;
+use crate::simd::{self, Kernel, Level};
+use crate::tuning::{PARALLEL_BYTES, TINY_RUN};
 use crate::view::{Item, Ptr};
+
+#[inline(always)]
+fn clamp_lanes<T: Number>(run: &Run) -> impl Kernel<Output = ()> {
+    Lanes::new(
+        run,
+        #[inline(always)]
+        |x: T, min: T, max: T| x.clamped(min, max),
+    )
+}
 
 /// The [`RunKernel`] for `T`.
 #[inline(always)]
 unsafe fn clamp_run<T: Number>(run: &Run) {
     // SAFETY: the caller vouches for the run.
-    unsafe {
-        Lanes::new(
-            run,
-            #[inline(always)]
-            |x: T, min: T, max: T| x.clamped(min, max),
-        )
-        .apply()
-    }
+    unsafe { simd::dispatch(clamp_lanes::<T>(run)) }
 }
 
 /// Clamps a short, contiguous run to scalar bounds, for a fraction of what describing and planning it would cost.
 /// Gives false, having done nothing, wherever [`super::run`] has more to do or an error to report.
+/// Unlike other operations it may be called in any floating-point mode. A bound is a dtype and its bytes.
 ///
 /// # Safety
 /// Both addresses are valid for `len` elements of `dtype`.
@@ -36,31 +41,37 @@ pub unsafe fn try_clamp_run(
     from: *const u8,
     to: *mut u8,
     len: usize,
-    bounds: [Option<Scalar>; 2],
+    bounds: [Option<(DType, u64)>; 2],
 ) -> bool {
-    let bytes = len.saturating_mul(dtype.size());
-    let apart = from == to || from.addr().abs_diff(to.addr()) >= bytes;
-    if bytes >= PARALLEL_BYTES / 2 || !apart || dtype != dtype.compute() || matches!(bounds, [None, None]) {
-        return false;
-    }
     let [min, max] = bounds;
-    with_type!(dtype, T in computed => {
+    with_type!(dtype, T => {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let apart = from == to || from.addr().abs_diff(to.addr()) >= bytes;
+        let exact = !T::DTYPE.is_float() || (T::DTYPE == T::DTYPE.compute() && compares_and_rounds_as_ieee());
+        if bytes >= PARALLEL_BYTES / 2 || !apart || !exact || (min.is_none() && max.is_none()) {
+            return false;
+        }
         let (Some(min), Some(max)) = (own_bound(min, T::LEAST), own_bound(max, T::GREATEST)) else { return false };
-        let run = Run { inputs: [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)], ..Run::unary(Ptr::NULL, Ptr(to), len) };
+        let run = || Run { inputs: [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)], ..Run::unary(Ptr::NULL, Ptr(to), len) };
         // SAFETY: the caller's promise, and the two runs are identical or apart.
-        unsafe { clamp_run::<T>(&run) };
+        unsafe {
+            if len < TINY_RUN && simd::level() != Level::Scalar { simd::inline(clamp_lanes::<T>(&run())) } else { clamp_run::<T>(&run()) }
+        }
     });
     true
 }
 
-/// A bound as a `T`, unless it promotes that type or does not fit it.
+/// A bound as a `T`, unless it promotes that type, does not fit it, or may have been flushed to zero.
 #[inline(always)]
-fn own_bound<T: Number>(bound: Option<Scalar>, absent: T) -> Option<T> {
-    match bound {
-        Some(bound) if bound.promote(T::DTYPE) == T::DTYPE && bound.fits(T::DTYPE) => Some(bound.cast()),
-        Some(_) => None,
-        None => Some(absent),
-    }
+fn own_bound<T: Number>(bound: Option<(DType, u64)>, absent: T) -> Option<T> {
+    let Some((dtype, bits)) = bound else { return Some(absent) };
+    // Code for each pair of types, in which most of these tests have been decided.
+    with_type!(dtype, Given => {
+        let bound = Scalar::from_bits(Given::DTYPE, bits);
+        let own = bound.cast::<T>();
+        let vanished = Given::DTYPE.is_float() && own.cast::<f64>() == 0.0 && bound.cast::<f64>() != 0.0;
+        (bound.promote(T::DTYPE) == T::DTYPE && bound.fits(T::DTYPE) && !vanished).then_some(own)
+    })
 }
 
 #[inline(always)]
