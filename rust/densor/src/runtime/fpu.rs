@@ -103,20 +103,17 @@ pub fn with_ieee_floats<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Runs `work` under every combination of the mode's bits.
+/// Every combination of the mode's bits.
 #[cfg(test)]
-pub fn in_every_float_mode(mut work: impl FnMut()) {
-    let found = control::read();
-    let mut mode = control::NON_IEEE;
-    loop {
-        let _restore = Restore(found);
-        control::write(found & !control::NON_IEEE | mode);
-        work();
-        if mode == 0 {
-            return;
-        }
-        mode = (mode - 1) & control::NON_IEEE;
-    }
+pub fn every_float_mode() -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(control::NON_IEEE), |mode| Some(mode.checked_sub(1)? & control::NON_IEEE))
+}
+
+#[cfg(test)]
+pub fn in_float_mode<T>(mode: u64, work: impl FnOnce() -> T) -> T {
+    let _restore = Restore(control::read());
+    control::write(control::read() & !control::NON_IEEE | mode);
+    std::hint::black_box(std::hint::black_box(work)())
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ mod fpu;
 mod pages;
 pub mod pool;
 
-#[cfg(test)]
-pub use fpu::in_every_float_mode;
 pub use fpu::{compares_and_rounds_as_ieee, with_ieee_floats};
+#[cfg(test)]
+pub use fpu::{every_float_mode, in_float_mode};
 pub use pages::advise_huge_pages;
 
 use crate::error::{Fault, Result};

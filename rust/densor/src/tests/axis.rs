@@ -121,30 +121,40 @@ fn softmax_is_accurate_and_has_the_same_bits_in_any_layout_on_any_threads() {
 #[test]
 fn top_k_is_the_start_of_a_stable_sort() {
     for_cases(with_lines(), |rng, dims| {
-        let (dtype, axis, largest) = (DType::ALL[rng.usize(1..13)], rng.usize(..dims.len()), rng.bool());
+        let axis = rng.usize(..dims.len());
         let most = if rng.bool() { dims[axis] } else { dims[axis].min(10) };
-        let (k, x) = (rng.usize(..=most), Subject::input(rng, Item::Number(dtype), dims));
-        let mut shape = dims.clone();
-        shape[axis] = k;
-        let (mut values, mut positions) = (ArrayD::zeros(&shape[..]), ArrayD::zeros(&shape[..]));
-        let sorted = |line: ArrayView1<Value>| {
-            let mut all: Vec<_> = (0..line.len()).collect();
-            all.sort_by(|&a, &b| if largest { order(line[b], line[a]) } else { order(line[a], line[b]) });
-            all
-        };
-        let lanes = (values.lanes_mut(Axis(axis)), positions.lanes_mut(Axis(axis)));
-        Zip::from(x.values().lanes(Axis(axis))).and(lanes.0).and(lanes.1).for_each(
-            |line, mut values, mut positions| {
-                for (rank, &at) in sorted(line)[..k].iter().enumerate() {
-                    (values[rank], positions[rank]) = (line[at].bits(dtype), at as u128);
-                }
-            },
-        );
-        let (y, at) = (Subject::output(rng, x.item, &shape), Subject::output(rng, Item::Number(I64), &shape));
-        at_every_setting(|| {
-            top_k(&x.view(), k as isize, axis as isize, largest, &y.view_mut(), &at.view_mut()).unwrap();
-            y.check(&values);
-            at.check(&positions);
-        });
+        check_top_k(rng, dims, axis, 0..=most);
+    });
+}
+
+#[test]
+fn top_k_shares_a_long_line_between_threads() {
+    for_cases((0..12).map(|number| [1 + number % 3, PARALLEL_BYTES / 4 + number]), |rng, dims| {
+        check_top_k(rng, dims, 1, 1..=700)
+    });
+}
+
+fn check_top_k(rng: &mut Rng, dims: &[usize], axis: usize, ks: std::ops::RangeInclusive<usize>) {
+    let (dtype, largest) = (DType::ALL[rng.usize(1..13)], rng.bool());
+    let (k, x) = (rng.usize(ks), Subject::input(rng, Item::Number(dtype), dims));
+    let mut shape = dims.to_vec();
+    shape[axis] = k;
+    let (mut values, mut positions) = (ArrayD::zeros(&shape[..]), ArrayD::zeros(&shape[..]));
+    let sorted = |line: ArrayView1<Value>| {
+        let mut all: Vec<_> = (0..line.len()).collect();
+        all.sort_by(|&a, &b| if largest { order(line[b], line[a]) } else { order(line[a], line[b]) });
+        all
+    };
+    let lanes = (values.lanes_mut(Axis(axis)), positions.lanes_mut(Axis(axis)));
+    Zip::from(x.values().lanes(Axis(axis))).and(lanes.0).and(lanes.1).for_each(|line, mut values, mut positions| {
+        for (rank, &at) in sorted(line)[..k].iter().enumerate() {
+            (values[rank], positions[rank]) = (line[at].bits(dtype), at as u128);
+        }
+    });
+    let (y, at) = (Subject::output(rng, x.item, &shape), Subject::output(rng, Item::Number(I64), &shape));
+    at_every_setting(|| {
+        top_k(&x.view(), k as isize, axis as isize, largest, &y.view_mut(), &at.view_mut()).unwrap();
+        y.check(&values);
+        at.check(&positions);
     });
 }

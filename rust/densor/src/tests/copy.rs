@@ -2,8 +2,8 @@ use super::model::value;
 use super::subject::Subject;
 use super::*;
 use crate::ops::copy::{copy, offsets};
-use crate::tuning::{STREAM_BYTES, TRANSPOSE_BYTES};
-use crate::view::{Item, ViewMut};
+use crate::tuning::{STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
+use crate::view::{Buffer, Item, View, ViewMut};
 
 fn check_copy(source: &Subject, destination: &Subject) {
     let expected = source.elements().broadcast(&destination.dims[..]).unwrap().mapv(|bits| {
@@ -83,6 +83,35 @@ fn transposes_through_small_and_large_tiles() {
             .map(|strides| Subject::laid_out(rng, Item::Bytes(8), dims, strides.into()));
         check_copy(&from, &to);
     });
+}
+
+#[test]
+fn streams_large_transposes_of_every_width() {
+    let _turn = exclusively();
+    for (width, rows) in [(1, 4099), (2, 33), (4, 130), (8, 1201), (8, 31)] {
+        // Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
+        let cols = STREAM_TRANSPOSE_BYTES / width / rows + 1;
+        let source: Vec<_> =
+            (0..rows * cols * width).map(|at| ((at as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
+        let (dims, pitch, skew) = ([rows, cols], cols + 3, 5);
+        let mut expected = vec![0; skew + rows * pitch * width];
+        for (number, element) in source.chunks(width).enumerate() {
+            expected[skew + (number % rows * pitch + number / rows) * width..][..width].copy_from_slice(element);
+        }
+        at_every_setting(|| {
+            let (mut found, item) = (vec![0; expected.len()], Item::Bytes(width));
+            let (across, along) = ([1, rows as isize], [pitch as isize, 1]);
+            // SAFETY: both buffers are of these lengths, and outlive the views.
+            unsafe {
+                let from =
+                    View::new(Buffer { data: source.as_ptr().cast_mut(), len: rows * cols, item }, 0, &dims, &across);
+                let to =
+                    View::new(Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item }, 0, &dims, &along);
+                copy(&from.unwrap(), &ViewMut::new(to.unwrap()).unwrap()).unwrap();
+            }
+            assert!(found == expected, "width {width}, {rows} rows");
+        });
+    }
 }
 
 #[test]

@@ -3,8 +3,9 @@ use super::subject::Subject;
 use super::*;
 use crate::ErrorKind;
 use crate::ops::index::{self, Checks, Selector};
+use crate::tuning::{AHEAD_BYTES, SHORT_ROW_BYTES};
 use crate::view::Item;
-use ndarray::{Array1, ArrayD, Dimension, indices};
+use ndarray::{Array1, ArrayD, Axis, Dimension, indices};
 
 /// Selectors for a source, and what they should pick.
 struct Picks {
@@ -94,6 +95,49 @@ fn gathers_by_positions_and_masks() {
             index::gather(&source.view(), &picks.selectors(), &result.view_mut(), checks).unwrap();
             result.check(&expected);
         });
+    });
+}
+
+#[test]
+fn moves_contiguous_rows_of_every_length() {
+    let lengths = (1..=200).chain([AHEAD_BYTES + 1, SHORT_ROW_BYTES, SHORT_ROW_BYTES + 1]);
+    for_cases(lengths, |rng, &bytes| {
+        let (item, rows, share) = (Item::Number(DType::U8), rng.usize(64..200), [0.05, 0.5, 1.0][rng.usize(..3)]);
+        let mask = ArrayD::from_shape_simple_fn(vec![rows], || Bits::from(rng.f64() < share));
+        let kept: Vec<_> = (0..rows).filter(|&row| mask[row] != 0).collect();
+        let (mask, pitch) = (Subject::contiguous(rng, DType::Bool, &mask), (bytes + rng.usize(..2)) as isize);
+        let table = Subject::laid_out(rng, item, &[rows, bytes], vec![pitch, 1]);
+        let (packed, selectors) =
+            (Subject::row_major(rng, item, &[kept.len(), bytes]), [Selector::new(0, 0, mask.view())]);
+        let (read, mut written) = (table.elements().select(Axis(0), &kept), table.elements());
+        for (&row, new) in kept.iter().zip(packed.elements().outer_iter()) {
+            written.index_axis_mut(Axis(0), row).assign(&new);
+        }
+        at_every_setting(|| {
+            index::gather(&table.view(), &selectors, &packed.view_mut(), Checks::First).unwrap();
+            packed.check(&read);
+            index::put(&table.view_mut(), &selectors, &packed.view(), false).unwrap();
+            table.check(&written);
+        });
+    });
+}
+
+#[test]
+fn adds_in_order_wherever_the_first_negative_position_is() {
+    for_cases((0..200).chain([BATCH + 7, 3 * BATCH]), |rng, &count| {
+        let (dtype, wide, negative) =
+            (any_dtype(rng), [DType::I32, DType::I64][rng.usize(..2)], rng.usize(..=2 * count));
+        let places: Vec<_> = (0..count).map(|_| rng.usize(..9)).collect();
+        let signed =
+            places.iter().enumerate().map(|(at, &place)| Int(place as i128 - if at == negative { 9 } else { 0 }));
+        let positions = Subject::contiguous(rng, wide, &Array1::from_iter(signed.map(|it| it.bits(wide))).into_dyn());
+        let [target, values] = [9, count].map(|len| Subject::row_major(rng, Item::Number(dtype), &[len]));
+        let mut expected = target.elements();
+        for (&place, new) in places.iter().zip(values.values()) {
+            expected[place] = value(dtype, expected[place]).plus(new).bits(dtype);
+        }
+        index::put(&target.view_mut(), &[Selector::new(0, 0, positions.view())], &values.view(), true).unwrap();
+        target.check(&expected);
     });
 }
 

@@ -4,10 +4,10 @@ use super::*;
 use crate::ops::Operand;
 use crate::ops::map::{self, MapOp};
 use crate::scalar::Scalar;
-use crate::tuning::STREAM_BYTES;
+use crate::tuning::{STREAM_BYTES, TINY_RUN};
 use crate::view::Item;
 use DType::*;
-use ndarray::{ArrayD, Zip, arr0};
+use ndarray::{Array1, ArrayD, Zip, arr0};
 
 enum Side {
     Absent,
@@ -112,7 +112,7 @@ fn the_short_way_to_clamp_gives_the_same_results() {
         let ([x, y], dtype) = ([(); 2].map(|()| Subject::laid_out(rng, item, &dims, vec![1])), item.dtype().unwrap());
         let bits = [(); 2].map(|()| random_element(rng, item));
         let [min, max] = bits.map(|bits| Some(model::value(dtype, bits)));
-        let (bounds, before) = (bits.map(|bits| Some(Scalar::from_bits(dtype, bits as u64))), y.elements());
+        let (bounds, before) = (bits.map(|bits| Some((dtype, bits as u64))), y.elements());
         let expected = x.values().mapv(|x| clamp(x, min, max, dtype).bits(dtype));
         at_every_setting(|| {
             // SAFETY: both are contiguous, and of this length.
@@ -120,6 +120,51 @@ fn the_short_way_to_clamp_gives_the_same_results() {
             assert_eq!(done, !matches!(dtype, F16 | BF16));
             y.check(if done { &expected } else { &before });
         });
+    });
+}
+
+#[test]
+fn the_short_way_to_clamp_is_exact_or_declines_in_every_float_mode() {
+    let tiny = [0.0, 1e-320, 1e-310, 1e-44, 1e-40, 1e-38, 0.1, 0.7, 1.0, 16_777_217.0, 16_777_219.0];
+    let pick =
+        |rng: &mut Rng, dtype| Float(tiny[rng.usize(..tiny.len())] * if rng.bool() { 1.0 } else { -1.0 }).bits(dtype);
+    for_cases(0..300, |rng, _| {
+        let (dtype, len) = ([F32, F64][rng.usize(..2)], rng.usize(1..2 * TINY_RUN));
+        let [x, y] = [(); 2].map(|()| {
+            let elements = ArrayD::from_shape_simple_fn(vec![len], || pick(rng, dtype));
+            Subject::contiguous(rng, dtype, &elements)
+        });
+        let bounds = [(); 2].map(|()| [I32, F32, F64][rng.usize(..3)]).map(|given| (given, pick(rng, given)));
+        let [min, max] = bounds.map(|(given, bits)| Some(model::value(given, bits)));
+        let (expected, before) = (x.values().mapv(|x| clamp(x, min, max, dtype).bits(dtype)), y.elements());
+        let bounds = bounds.map(|(given, bits)| Some((given, bits as u64)));
+        at_every_setting(|| {
+            for mode in runtime::every_float_mode() {
+                // SAFETY: both are contiguous, and of this length.
+                let done = runtime::in_float_mode(mode, || unsafe {
+                    map::try_clamp_run(dtype, x.view().origin().0, y.view().origin().0, len, bounds)
+                });
+                y.check(if done { &expected } else { &before });
+            }
+        });
+    });
+}
+
+#[test]
+fn clamps_every_16_bit_float_between_the_edge_cases() {
+    let edges = [0.0, 1e-7, 1.5, f64::INFINITY, f64::NAN].into_iter().flat_map(|edge| [edge, -edge]);
+    let pairs: Vec<_> = edges.clone().flat_map(|min| edges.clone().map(move |max| [min, max])).collect();
+    for_cases([F16, BF16], |rng, &dtype| {
+        let x = Subject::contiguous(rng, dtype, &Array1::from_iter(0..1 << 16).into_dyn());
+        let (y, values) = (Subject::output(rng, x.item, &x.dims), x.values());
+        for pair in &pairs {
+            let bits = pair.map(|bound| Float(bound).bits(dtype));
+            let [min, max] = bits.map(|bits| Some(model::value(dtype, bits)));
+            let bounds = bits.map(|bits| Side::Scalar(dtype, bits));
+            let operands = [Operand::tensor(x.view()), bounds[0].operand(), bounds[1].operand()];
+            map::run(MapOp::Clamp, &operands, &y.view_mut()).unwrap();
+            y.check(&values.mapv(|x| clamp(x, min, max, dtype).bits(dtype)));
+        }
     });
 }
 

@@ -32,10 +32,23 @@ impl Subject {
     }
 
     pub fn holding(rng: &mut Rng, dtype: DType, elements: &ArrayD<Bits>) -> Self {
-        let mut subject = Self::output(rng, Item::Number(dtype), elements.shape());
-        subject.initial = subject.bytes_with(elements);
-        subject.reset();
-        subject
+        Self::output(rng, Item::Number(dtype), elements.shape()).with(elements)
+    }
+
+    /// Holds these elements in row-major order, without gaps.
+    pub fn contiguous(rng: &mut Rng, dtype: DType, elements: &ArrayD<Bits>) -> Self {
+        Self::row_major(rng, Item::Number(dtype), elements.shape()).with(elements)
+    }
+
+    pub fn row_major(rng: &mut Rng, item: Item, dims: &[usize]) -> Self {
+        let strides = (1..=dims.len()).map(|after| dims[after..].iter().product::<usize>() as isize).collect();
+        Self::laid_out(rng, item, dims, strides)
+    }
+
+    fn with(mut self, elements: &ArrayD<Bits>) -> Self {
+        self.initial = self.bytes_with(elements);
+        self.reset();
+        self
     }
 
     pub fn laid_out(rng: &mut Rng, item: Item, dims: &[usize], strides: Vec<isize>) -> Self {

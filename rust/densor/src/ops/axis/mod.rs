@@ -1,5 +1,6 @@
 //! Operations along one axis: reductions, softmax and top-k.
 
+mod candidates;
 mod extreme;
 mod fold;
 mod lines;

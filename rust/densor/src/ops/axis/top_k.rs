@@ -1,29 +1,22 @@
 //! The `k` greatest or least elements of each line, best first. Ties go to the lower position, and NaN is greatest.
-//!
-//! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
-//! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
 
+use super::candidates::{Candidate, Candidates, Sift, sifter};
 use super::fold::BLOCK;
 use super::lines::{Lines, Panel};
-use crate::dtype::{DType, with_type};
+use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::nest::parts;
 use crate::engine::tile::{Extent, Plane, TileCopy};
-use crate::error::{Fault, Result, try_with_capacity};
-use crate::number::Number;
+use crate::error::{Fault, Result};
 use crate::ops::map::{check_not_bool, check_result};
 use crate::overlap::{Temporary, ranges_overlap};
 use crate::runtime::pool;
-use crate::scalar::bits_of;
 use crate::shape::{self, Shape};
-use crate::simd::{self, Isa, Kernel};
+use crate::tuning::PARALLEL_BYTES;
 use crate::view::{Ptr, View, ViewMut};
-use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::ops::Range;
-
-/// Elements that are held against the bar at a time.
-const LANES: usize = 64;
+use std::sync::{Mutex, PoisonError};
 
 /// The shape of both results, or the error that [`top_k`] would give.
 pub fn top_k_shape(input: &View, k: isize, axis: isize) -> Result<Shape> {
@@ -57,146 +50,75 @@ pub fn top_k(input: &View, k: isize, axis: isize, largest: bool, values: &ViewMu
     let mut lines = Lines::new(&input, super::resolve(&input, axis)?.0, &[values, positions]);
     lines.across = false;
 
-    // SAFETY: a `Sift`'s caller vouches for the elements.
-    let sift: Sift = with_type!(dtype, T => |best, elements, range| unsafe {
-        match best.largest {
-            true => simd::dispatch(Sifter::<T, true>(best, elements, range, PhantomData)),
-            false => simd::dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
-        }
-    });
     let (k, read, panels) = (k as usize, Carrier::new(dtype, dtype), lines.panels(dtype.size(), false));
-    pool::split(panels.count(), lines.bytes().saturating_mul(4), |range| {
-        let room = (2 * k).max(k + 8).min(lines.along.len + 1);
-        let mut best = Candidates { list: try_with_capacity(room)?, k, room, largest, bar: None };
+    // Threads share the lines if there are enough, and else each line, in parts long enough to find a good bar.
+    let (len, bytes) = (lines.along.len, lines.bytes().saturating_mul(4));
+    let shares = pool::threads_for(bytes / (input.len() / len)).min(len / k.saturating_mul(64));
+    let shares = if panels.count() < pool::threads_for(bytes) { shares } else { 1 };
+    let search = Search { lines: &lines, read, sift: sifter(dtype), k, largest };
+    pool::split(panels.count(), if shares > 1 { 0 } else { bytes }, |range| {
+        let (mut best, mut outcome) = (search.candidates()?, Ok(()));
         panels.for_each(range, &mut |panel| {
-            for line in 0..panel.lines {
-                let starts = std::array::from_fn(|i| panel.starts[i].step(line, lines.side.steps[i]));
-                // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
-                unsafe { best.select(&lines, Panel { starts, lines: 1 }, &read, sift) };
-            }
+            outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| {
+                (0..panel.lines).try_for_each(|line| {
+                    let starts = std::array::from_fn(|i| panel.starts[i].step(line, lines.side.steps[i]));
+                    // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
+                    unsafe { search.line(Panel { starts, lines: 1 }, shares, &mut best) }
+                })
+            });
         });
-        Ok(())
+        outcome
     })
 }
 
-/// Offers the contiguous elements at a range of positions.
-type Sift = unsafe fn(&mut Candidates, Ptr, Range<usize>);
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    /// Lower is better.
-    key: u64,
-    position: usize,
-    bits: u64,
-}
-
-impl Candidate {
-    fn order(&self) -> u128 {
-        u128::from(self.key) << 64 | self.position as u128
-    }
-}
-
-struct Candidates {
-    list: Vec<Candidate>,
+struct Search<'a> {
+    lines: &'a Lines,
+    read: Carrier,
+    sift: Sift,
     k: usize,
-    room: usize,
     largest: bool,
-    /// The bits of a value that `k` earlier elements equal or beat.
-    bar: Option<u64>,
 }
 
-impl Candidates {
-    #[inline(never)]
-    fn keep_best(&mut self) {
-        self.bar = Some(self.list.select_nth_unstable_by_key(self.k - 1, Candidate::order).1.bits);
-        self.list.truncate(self.k);
+impl Search<'_> {
+    fn candidates(&self) -> Result<Candidates> {
+        Candidates::new(self.k, self.largest, self.lines.along.len)
     }
 
-    unsafe fn select(&mut self, lines: &Lines, line: Panel, read: &Carrier, sift: Sift) {
-        self.list.clear();
-        self.bar = None;
+    unsafe fn offer(&self, line: Panel, range: Range<usize>, best: &mut Candidates) {
         let mut block = Block::new();
-        // SAFETY: pieces lie in the input and fit a block; each output's line has `k` elements.
+        for range in parts(range, BLOCK) {
+            // SAFETY: pieces lie in the input and fit a block.
+            unsafe { (self.sift)(best, self.lines.fetch(&self.read, line, range.clone(), block.address()).at, range) };
+        }
+    }
+
+    /// Searches a line in so many `shares`, each of at least `k` elements, and writes its results.
+    unsafe fn line(&self, line: Panel, shares: usize, best: &mut Candidates) -> Result<()> {
+        let len = self.lines.along.len;
+        best.clear();
+        // SAFETY: the ranges lie in the line; each output's line has `k` elements.
         unsafe {
-            for range in parts(0..lines.along.len, BLOCK) {
-                sift(self, lines.fetch(read, line, range.clone(), block.address()).at, range);
+            if shares > 1 {
+                let (best, boundary) =
+                    (Mutex::new(&mut *best), |share: usize| if share == shares { len } else { len / shares * share });
+                pool::split(shares, shares * PARALLEL_BYTES, |numbers| {
+                    let mut own = self.candidates()?;
+                    self.offer(line, boundary(numbers.start)..boundary(numbers.end), &mut own);
+                    best.lock().unwrap_or_else(PoisonError::into_inner).merge(own);
+                    Ok(())
+                })?;
+            } else {
+                self.offer(line, 0..len, best);
             }
-            self.list.sort_unstable_by_key(Candidate::order);
-            let fields = [(1, offset_of!(Candidate, bits), read.widest()), (2, offset_of!(Candidate, position), 8)];
+            let sorted = Ptr::of(best.sorted().as_ptr());
+            let fields =
+                [(1, offset_of!(Candidate, bits), self.read.widest()), (2, offset_of!(Candidate, position), 8)];
             for (output, field, width) in fields {
-                let first = Ptr::of(self.list[..self.k].as_ptr()).skip::<u8>(field);
-                let from = Plane::line(first, size_of::<Candidate>() as isize);
-                let to = Plane::line(line.starts[output], lines.along.steps[output]);
+                let from = Plane::line(sorted.skip::<u8>(field), size_of::<Candidate>() as isize);
+                let to = Plane::line(line.starts[output], self.lines.along.steps[output]);
                 TileCopy { from, to, extent: Extent::row(self.k) }.run(width);
             }
         }
-    }
-}
-
-/// An integer in the order of the values, with NaN last and one zero.
-#[inline(always)]
-fn key<T: Number>(x: T) -> u64 {
-    const SIGN: u64 = 1 << 63;
-    match T::DTYPE {
-        _ if x.is_nan() => u64::MAX,
-        DType::U64 => x.cast(),
-        dtype if dtype.is_float() => {
-            let bits = (x.cast::<f64>() + 0.0).to_bits();
-            bits ^ ((bits as i64 >> 63) as u64 | SIGN)
-        }
-        _ => x.cast::<i64>() as u64 ^ SIGN,
-    }
-}
-
-struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, Ptr, Range<usize>, PhantomData<T>);
-
-impl<T: Number, const LARGEST: bool> Kernel for Sifter<'_, T, LARGEST> {
-    type Output = ();
-
-    #[inline(always)]
-    unsafe fn run<S: Isa>(self) {
-        let Self(best, elements, range, _) = self;
-        let above = |a: T, b: T| !(a.less_or_equal(b) | b.is_nan());
-        let clears = |x: T, bar: T| if LARGEST { above(x, bar) } else { above(bar, x) };
-        let mut next = 0;
-        while next < range.len() {
-            // The last window ends with the range, and overlaps the one before.
-            let start = next.min(range.len().saturating_sub(LANES));
-            let len = (range.len() - start).min(LANES);
-            // SAFETY: every bit pattern is a number, and reads stay within the range.
-            unsafe {
-                let element = |at: usize| elements.skip::<T>(at).read::<T>();
-                let window = match best.bar.map(|bits| Ptr::of(&bits).read::<T>()) {
-                    Some(bar) if LARGEST && bar.is_nan() => return,
-                    Some(bar) if len == LANES && !bar.is_nan() => {
-                        let mut cleared = [0u8; LANES];
-                        for (lane, flag) in cleared.iter_mut().enumerate() {
-                            let x = element(start + lane);
-                            *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
-                        }
-                        // A trip through memory keeps the loop above one that the compiler vectorises.
-                        S::nonzero_bits(Ptr::of(std::hint::black_box(&cleared)))
-                    }
-                    Some(bar) => {
-                        (0..len).fold(0, |bits, lane| bits | u64::from(clears(element(start + lane), bar)) << lane)
-                    }
-                    None => u64::MAX >> (LANES - len),
-                };
-                let mut passed = window & u64::MAX << (next - start);
-                next = start + len;
-                while passed != 0 {
-                    let at = start + passed.trailing_zeros() as usize;
-                    passed &= passed - 1;
-                    let x = element(at);
-                    let key = if LARGEST { !key(x) } else { key(x) };
-                    best.list.push(Candidate { key, position: range.start + at, bits: bits_of(x) });
-                    if best.list.len() == best.room {
-                        best.keep_best();
-                        // The rest of the window meets the new bar.
-                        (next, passed) = (at + 1, 0);
-                    }
-                }
-            }
-        }
+        Ok(())
     }
 }

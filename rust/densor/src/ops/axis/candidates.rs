@@ -1,0 +1,152 @@
+//! Collects the best `k` of the elements that it is offered, in order of position.
+//!
+//! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
+//! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
+
+use crate::dtype::{DType, with_type};
+use crate::error::{Result, try_with_capacity};
+use crate::number::Number;
+use crate::scalar::bits_of;
+use crate::simd::{self, Isa, Kernel};
+use crate::view::Ptr;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Elements that are held against the bar at a time.
+const LANES: usize = 64;
+
+/// Offers the contiguous elements at a range of positions.
+pub type Sift = unsafe fn(&mut Candidates, Ptr, Range<usize>);
+
+pub fn sifter(dtype: DType) -> Sift {
+    // SAFETY: a `Sift`'s caller vouches for the elements.
+    with_type!(dtype, T => |best, elements, range| unsafe {
+        match best.largest {
+            true => simd::dispatch(Sifter::<T, true>(best, elements, range, PhantomData)),
+            false => simd::dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
+        }
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    /// Lower is better.
+    key: u64,
+    pub position: usize,
+    pub bits: u64,
+}
+
+impl Candidate {
+    fn order(&self) -> u128 {
+        u128::from(self.key) << 64 | self.position as u128
+    }
+}
+
+pub struct Candidates {
+    list: Vec<Candidate>,
+    k: usize,
+    room: usize,
+    largest: bool,
+    /// The bits of a value that `k` earlier elements equal or beat.
+    bar: Option<u64>,
+}
+
+impl Candidates {
+    /// For lines of `len` elements.
+    pub fn new(k: usize, largest: bool, len: usize) -> Result<Self> {
+        let room = (2 * k).max(k + 8).min(len + 1);
+        Ok(Self { list: try_with_capacity(room)?, k, room, largest, bar: None })
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.bar = None;
+    }
+
+    /// Takes in the best of another part of the line, which was offered at least `k` elements.
+    pub fn merge(&mut self, mut other: Self) {
+        other.keep_best();
+        self.list.append(&mut other.list);
+        self.keep_best();
+    }
+
+    /// The best `k`, best first.
+    pub fn sorted(&mut self) -> &[Candidate] {
+        self.list.sort_unstable_by_key(Candidate::order);
+        &self.list[..self.k]
+    }
+
+    #[inline(never)]
+    fn keep_best(&mut self) {
+        self.bar = Some(self.list.select_nth_unstable_by_key(self.k - 1, Candidate::order).1.bits);
+        self.list.truncate(self.k);
+    }
+}
+
+/// An integer in the order of the values, with NaN last and one zero.
+#[inline(always)]
+fn key<T: Number>(x: T) -> u64 {
+    const SIGN: u64 = 1 << 63;
+    match T::DTYPE {
+        _ if x.is_nan() => u64::MAX,
+        DType::U64 => x.cast(),
+        dtype if dtype.is_float() => {
+            let bits = (x.cast::<f64>() + 0.0).to_bits();
+            bits ^ ((bits as i64 >> 63) as u64 | SIGN)
+        }
+        _ => x.cast::<i64>() as u64 ^ SIGN,
+    }
+}
+
+struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, Ptr, Range<usize>, PhantomData<T>);
+
+impl<T: Number, const LARGEST: bool> Kernel for Sifter<'_, T, LARGEST> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Self(best, elements, range, _) = self;
+        let above = |a: T, b: T| !(a.less_or_equal(b) | b.is_nan());
+        let clears = |x: T, bar: T| if LARGEST { above(x, bar) } else { above(bar, x) };
+        let mut next = 0;
+        while next < range.len() {
+            // The last window ends with the range, and overlaps the one before.
+            let start = next.min(range.len().saturating_sub(LANES));
+            let len = (range.len() - start).min(LANES);
+            // SAFETY: every bit pattern is a number, and reads stay within the range.
+            unsafe {
+                let element = |at: usize| elements.skip::<T>(at).read::<T>();
+                let window = match best.bar.map(|bits| Ptr::of(&bits).read::<T>()) {
+                    Some(bar) if LARGEST && bar.is_nan() => return,
+                    Some(bar) if len == LANES && !bar.is_nan() => {
+                        let mut cleared = [0u8; LANES];
+                        for (lane, flag) in cleared.iter_mut().enumerate() {
+                            let x = element(start + lane);
+                            *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
+                        }
+                        // A trip through memory keeps the loop above one that the compiler vectorises.
+                        S::nonzero_bits(Ptr::of(std::hint::black_box(&cleared)))
+                    }
+                    Some(bar) => {
+                        (0..len).fold(0, |bits, lane| bits | u64::from(clears(element(start + lane), bar)) << lane)
+                    }
+                    None => u64::MAX >> (LANES - len),
+                };
+                let mut passed = window & u64::MAX << (next - start);
+                next = start + len;
+                while passed != 0 {
+                    let at = start + passed.trailing_zeros() as usize;
+                    passed &= passed - 1;
+                    let x = element(at);
+                    let key = if LARGEST { !key(x) } else { key(x) };
+                    best.list.push(Candidate { key, position: range.start + at, bits: bits_of(x) });
+                    if best.list.len() == best.room {
+                        best.keep_best();
+                        // The rest of the window meets the new bar.
+                        (next, passed) = (at + 1, 0);
+                    }
+                }
+            }
+        }
+    }
+}
