@@ -17,7 +17,7 @@ public sealed class DenseTensor<T> : Tensor<T>
     /// <summary>A tensor of default elements, stored column-major if <paramref name="reverseStride"/>.</summary>
     /// <exception cref="ArgumentException">A size is negative, the rank is above 32, or an array cannot hold the elements.</exception>
     public DenseTensor(ReadOnlySpan<int> dimensions, bool reverseStride = false)
-        : this(Layout.Sized(dimensions).Dense(reverseStride), zeroed: true)
+        : this(Layout.Sized(dimensions).Dense(reverseStride))
     {
     }
 
@@ -33,8 +33,42 @@ public sealed class DenseTensor<T> : Tensor<T>
     {
     }
 
-    private DenseTensor(Layout dense, bool zeroed)
-        : base(Allocate((int)Layout.Count(dense.Dimensions), zeroed), dense)
+    internal DenseTensor(in Storage<T> storage, Layout dense)
+        : base(storage, dense)
+    {
+    }
+
+    private DenseTensor(Layout dense)
+        : base(new T[Layout.Count(dense.Dimensions)], dense) => AdviseFresh();
+
+    /// <summary>The elements in flat order. The memory is the tensor's own.</summary>
+    public Memory<T> Buffer => Expose();
+
+    /// <summary>A tensor that holds old data: it must not reach a user until all of it is written.</summary>
+    /// <param name="dimensions">The size of each axis.</param>
+    /// <param name="reverseStride">Whether it is column-major.</param>
+    /// <param name="roomy">Whether its array may be a little longer than it is, since the size varies with the data.</param>
+    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false, bool roomy = false)
+    {
+        Layout dense = Layout.Sized(dimensions).Dense(reverseStride);
+        int length = (int)Layout.Count(dimensions);
+        return (long)length * Unsafe.SizeOf<T>() >= Recycler.LeastBytes && !RuntimeHelpers.IsReferenceOrContainsReferences<T>()
+            ? Recycled(dense, length, roomy)
+            : new DenseTensor<T>(GC.AllocateUninitializedArray<T>(length), dense);
+    }
+
+    private static DenseTensor<T> Recycled(Layout dense, int length, bool roomy)
+    {
+        var tensor = new DenseTensor<T>(Recycler.Take<T>(length, spare: roomy ? length / 4 : 0, out bool fresh), dense);
+        if (fresh)
+        {
+            tensor.AdviseFresh();
+        }
+
+        return tensor;
+    }
+
+    private void AdviseFresh()
     {
         // The kernels have their own, higher threshold; this one spares small tensors the call.
         if (Length * Unsafe.SizeOf<T>() >= 1 << 20 && !RuntimeHelpers.IsReferenceOrContainsReferences<T>())
@@ -42,13 +76,4 @@ public sealed class DenseTensor<T> : Tensor<T>
             Kernels.Advise(Borrow());
         }
     }
-
-    /// <summary>The elements in flat order. The memory is the tensor's own.</summary>
-    public Memory<T> Buffer => Memory;
-
-    /// <summary>A tensor that holds old data: it must not reach a user until all of it is written.</summary>
-    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false) =>
-        new(Layout.Sized(dimensions).Dense(reverseStride), zeroed: false);
-
-    private static T[] Allocate(int length, bool zeroed) => zeroed ? new T[length] : GC.AllocateUninitializedArray<T>(length);
 }

@@ -1,6 +1,5 @@
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using Densor.Native;
 
 namespace Densor;
@@ -13,40 +12,25 @@ namespace Densor;
 [DebuggerDisplay("{DebuggerText,nq}")]
 public partial class Tensor<T> : Tensor
 {
-    private readonly Memory<T> _memory;
-
-    /// <summary>The array behind the memory, if there is one, and where the memory starts in it.</summary>
-    private readonly T[]? _array;
-    private readonly int _arrayStart;
+    private readonly Storage<T> _storage;
 
     /// <summary>The layout must lie within the memory.</summary>
     internal Tensor(Memory<T> memory, Layout layout)
+        : this(new Storage<T>(memory), layout)
+    {
+    }
+
+    private protected Tensor(in Storage<T> storage, Layout layout)
         : base(layout)
     {
-        _memory = memory;
-        // Memory over a covariant array would let a write break the array's type; its own span refuses that.
-        if (MemoryMarshal.TryGetArray<T>(memory, out ArraySegment<T> segment) && (typeof(T).IsValueType || segment.Array!.GetType() == typeof(T[])))
-        {
-            (_array, _arrayStart) = (segment.Array, segment.Offset);
-        }
-
-        _inline = new InlineLayout(layout, _array is null ? null : _arrayStart);
+        _storage = storage;
+        _inline = new InlineLayout(layout, storage.Array is null ? null : storage.ArrayStart);
     }
 
     /// <inheritdoc/>
     public sealed override Type ElementType => typeof(T);
 
     internal sealed override DType DType => DTypes.Of<T>();
-
-    private protected Memory<T> Memory => _memory;
-
-    private Span<T> Span
-    {
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => _array is null
-            ? _memory.Span
-            : MemoryMarshal.CreateSpan(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_array), _arrayStart), _memory.Length);
-    }
 
     private string DebuggerText => TensorText.Summarise(this, oneLine: true);
 
@@ -57,7 +41,7 @@ public partial class Tensor<T> : Tensor
     public sealed override string ToString() => TensorText.Summarise(this, oneLine: false);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    internal sealed override Borrowed Borrow() => Borrowed.Of<T>(Span, Layout.Axes, Layout.Offset, this);
+    internal sealed override Borrowed Borrow() => Borrowed.Of<T>(_storage.Span, Layout.Axes, Layout.Offset, this);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal Borrowed BorrowValues()
@@ -67,5 +51,8 @@ public partial class Tensor<T> : Tensor
     }
 
     /// <summary>Another layout within the same memory.</summary>
-    internal Tensor<T> View(Layout layout) => new(_memory, layout);
+    internal Tensor<T> View(Layout layout) => new(_storage, layout);
+
+    /// <inheritdoc cref="Storage{T}.Expose"/>
+    private protected Memory<T> Expose() => _storage.Expose();
 }

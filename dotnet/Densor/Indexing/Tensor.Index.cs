@@ -66,7 +66,7 @@ public partial class Tensor<T>
         }
 
         Native.NativeShape shape = selection.Shape();
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions);
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions, roomy: true);
         Elements<T>.Gather(selection, result.Borrow(), fresh: true);
         return result;
     }

@@ -69,15 +69,15 @@ public partial class Tensor<T>
             return View(layout with { Offset = Layout.Offset });
         }
 
-        Memory<T> flat = this is DenseTensor<T> ? _memory : ToArray();
-        return new DenseTensor<T>(flat, layout.Dense(IsReversedStride, flat.Length));
+        Tensor<T> flat = this is DenseTensor<T> ? this : ToDenseTensor();
+        return new DenseTensor<T>(flat._storage, layout.Dense(IsReversedStride, (int)Length));
     }
 
     /// <summary>Gets the tensor's own memory, if its elements are contiguous and row-major.</summary>
     public bool TryGetMemory(out Memory<T> memory)
     {
         bool contiguous = Shapes.IsRowMajor(Layout);
-        memory = contiguous ? _memory.Slice(Layout.Offset, (int)Length) : default;
+        memory = contiguous ? Expose().Slice(Layout.Offset, (int)Length) : default;
         return contiguous;
     }
 
@@ -125,7 +125,7 @@ public partial class Tensor<T>
             throw Errors.Argument($"the view spans {length} elements of {to}, and the limit is {int.MaxValue}");
         }
 
-        Memory<TOut> memory = length == 0 ? default : new ReinterpretedMemory<T, TOut>(_memory, (Layout.Offset * size) - below, (int)length).Memory;
+        Memory<TOut> memory = length == 0 ? default : new ReinterpretedMemory<T, TOut>(Expose(), (Layout.Offset * size) - below, (int)length).Memory;
         layout = layout with { Offset = (int)(below / newSize) };
         Native.Kernels.Check(Native.Borrowed.Of<TOut>(memory.Span, layout.Axes, layout.Offset), destination: false);
         return new Tensor<TOut>(memory, layout);

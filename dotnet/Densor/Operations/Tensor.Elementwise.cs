@@ -65,7 +65,7 @@ public partial class Tensor<T>
         }
 
         bool done;
-        fixed (byte* from = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(Span)), to = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(destination.Span)))
+        fixed (byte* from = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(_storage.Span)), to = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(destination._storage.Span)))
         {
             var run = new ClampRun
             {
