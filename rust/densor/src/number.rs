@@ -264,7 +264,8 @@ macro_rules! halves {
                 // Cheaper than `half_key`, but the zeros differ: -1 and 0. So a zero bound is whichever lets both pass.
                 let order = |bits: u16| (bits ^ (((bits as i16) >> 15) as u16 >> 1)) as i16;
                 let (low, high) = (half_key(min.to_bits()), half_key(max.to_bits()));
-                let (low, high) = (if poisoned { top + 1 } else { low - i16::from(low <= 0) }, high - i16::from(high < 0));
+                let low = if poisoned { top + 1 } else { low - i16::from(low <= 0) };
+                let high = high - i16::from(high < 0);
                 // Distances from each infinity, offset so that a signed comparison orders them. NaN's key is beyond
                 // the infinities', so its distance wraps, and it is in neither range.
                 let (key, end) = (order(self.to_bits()), top.wrapping_add(i16::MIN));

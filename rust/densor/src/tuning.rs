@@ -1,6 +1,8 @@
 //! Every size at which a kernel changes strategy, with the `scripts/bench` workload that chose it.
 //! None of them changes a result, and the tests run both sides of each.
 
+use std::ops::Range;
+
 /// Bytes read and written from which a call shares its work with the pool (`clamp-64k`, `mask-rows`).
 pub const PARALLEL_BYTES: usize = 384 << 10;
 
@@ -23,8 +25,8 @@ pub const HUGE_PAGE_BYTES: usize = 4 << 20;
 /// Bytes of a block that is converted or gathered on its way to a kernel; several share L1 (`pixels`).
 pub const STAGE_BYTES: usize = 8 << 10;
 
-/// Bytes of a tile that needs no staging (`clamp-1m`, `mean-rows`).
-pub const DIRECT_BYTES: usize = 256 << 10;
+/// The least and most bytes of a tile that needs no staging (`clamp-1m`, `mean-rows`).
+pub const DIRECT_BYTES: Range<usize> = 64 << 10..256 << 10;
 
 /// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`, `clamp-inner-85`).
 pub const SHORT_AXIS: usize = 128;
@@ -44,7 +46,7 @@ pub const BATCH: usize = 1024;
 /// Bytes of a picked row up to which it is copied by our own loop, which prefetches as it goes (`rows`, `mask-rows`).
 pub const SHORT_ROW_BYTES: usize = 4 << 10;
 
-/// How many bytes ahead that loop prefetches (`mask-rows`).
+/// How many bytes ahead that loop, and the one that packs by a dense mask, prefetch (`mask-rows`, `mask`).
 pub const AHEAD_BYTES: usize = 2 << 10;
 
 /// True elements in 64 from which a mask compresses by table instead of bit by bit (`mask-10%`).

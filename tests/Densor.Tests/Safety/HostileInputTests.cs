@@ -151,7 +151,7 @@ public class HostileInputTests
     public void TheDeepestCalls_FitAThreadOf256Kilobytes()
     {
         Tensor<Half> x = A(3000, 3).Clamp(max: 9).To<Half>()[.., Slice(step: -1)], y = x.CloneEmpty().Transpose(0, 1).ToDenseTensor().Transpose(0, 1);
-        float total = 0;
+        (float total, int last) = (0, 0);
         var thread = new Thread(
             () =>
             {
@@ -160,11 +160,13 @@ public class HostileInputTests
                 y.Softmax(1, x);
                 x.Softmax(0, y);
                 total = y.Sum<float>(0).Sum(0).Item();
+                last = A(2000, 2001).Transpose(0, 1).ToDenseTensor()[-1, -2];
             },
             maxStackSize: 256 << 10);
         thread.Start();
         thread.Join();
         Assert.Equal(3, total, tolerance: 0.01);
+        Assert.Equal((1998 * 2001) + 2000, last);
     }
 
     [Theory]

@@ -2,7 +2,8 @@
 
 use super::nest::{Axis, Nest};
 use super::tile::{Extent, Plane};
-use crate::tuning::{SHORT_AXIS, STREAM_BYTES};
+use crate::runtime::pool;
+use crate::tuning::{DIRECT_BYTES, SHORT_AXIS, STREAM_BYTES};
 use crate::view::Ptr;
 use std::ops::Range;
 
@@ -87,6 +88,11 @@ impl Grid {
 
     pub fn extent(&self) -> Extent {
         Extent { rows: self.rows.len, cols: self.cols.len }
+    }
+
+    /// The elements, of `width` bytes, in a tile that needs no staging.
+    pub fn direct_capacity(&self, width: usize) -> usize {
+        pool::direct_tile_bytes(self.count().saturating_mul(width), DIRECT_BYTES.start) / width
     }
 
     /// Tiles of at most `capacity` elements, in the order of the output's memory.

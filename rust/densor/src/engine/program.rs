@@ -11,7 +11,7 @@ use crate::overlap::{Temporary, in_place, ranges_overlap};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{DIRECT_BYTES, PARALLEL_BYTES, STAGE_BYTES};
+use crate::tuning::{PARALLEL_BYTES, STAGE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// What a kernel reads.
@@ -150,7 +150,8 @@ impl Program<'_> {
         let staged = |&i: &usize| !plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat);
         let staged_width = (0..plan.used).filter(staged).map(|i| plan.carriers[i].widest()).max();
         let stage_bytes = if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES };
-        let tiles = grid.tiles(staged_width.map_or(DIRECT_BYTES / self.result.size(), |width| stage_bytes / width));
+        let tiles =
+            grid.tiles(staged_width.map_or(grid.direct_capacity(self.result.size()), |width| stage_bytes / width));
 
         pool::split(tiles.count(), grid.bytes(), |range| {
             let mut blocks = [const { Block::new() }; OPERANDS];

@@ -11,7 +11,7 @@ use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{DIRECT_BYTES, STAGE_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{STAGE_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// Copies `source`, which broadcasts to `destination` and may overlap it.
@@ -74,7 +74,7 @@ unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
     let (to, extent, widest) = (grid.plane(0), grid.extent(), carrier.widest());
     let capacity = match carrier.staged_width(grid.plane(1), to, extent) {
         Some(width) => (if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES }) / width,
-        None if !grid.is_transposing() => DIRECT_BYTES / widest,
+        None if !grid.is_transposing() => grid.direct_capacity(widest),
         // Short rows that follow each other are written best a few at a time.
         None if extent.cols * widest <= 512 && to.has_runs(widest, extent, true) => Block::BYTES / widest,
         None => (grid.count() / 8).clamp(Block::BYTES / widest, TRANSPOSE_BYTES / widest),

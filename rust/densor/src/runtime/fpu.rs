@@ -27,7 +27,7 @@ mod control {
     }
 
     /// Tries the arithmetic out, since reading the register takes AMD's cores some 15 cycles. It cannot try
-    /// flush-to-zero: producing a subnormal takes Intel's more than a hundred.
+    /// flush-to-zero: on other cores, producing a subnormal can take far longer.
     #[inline(always)]
     pub fn compares_and_rounds_as_ieee() -> bool {
         const ULP: f32 = f32::EPSILON;

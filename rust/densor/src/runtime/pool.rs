@@ -6,7 +6,7 @@
 
 use super::{max_threads, with_ieee_floats};
 use crate::error::{Error, Result};
-use crate::tuning::{BYTES_PER_THREAD, CLAIM_BYTES, PARALLEL_BYTES};
+use crate::tuning::{BYTES_PER_THREAD, CLAIM_BYTES, DIRECT_BYTES, PARALLEL_BYTES};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
 use std::ops::Range;
@@ -49,6 +49,12 @@ pub fn threads_for(bytes: usize) -> usize {
         return 1;
     }
     (bytes / BYTES_PER_THREAD).min(max_threads()).min(MOST_THREADS)
+}
+
+/// The bytes, from `least` up, of a tile that needs no staging: large, but with several of `total` for each thread.
+#[inline]
+pub fn direct_tile_bytes(total: usize, least: usize) -> usize {
+    (total / max_threads().min(MOST_THREADS) / 8).clamp(least, DIRECT_BYTES.end)
 }
 
 /// Calls `task` on disjoint ranges that cover `0..count`, which read and write `bytes` in all.

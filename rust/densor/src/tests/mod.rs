@@ -61,7 +61,7 @@ fn shapes() -> Vec<Vec<usize>> {
         }
     }
     shapes.extend((0..300).map(|_| (0..rng.usize(0..=6)).map(|_| rng.usize(0..40).div_ceil(10)).collect()));
-    for bytes in [ALIGN_BYTES, BATCH * 8, STAGE_BYTES, DIRECT_BYTES, PARALLEL_BYTES / 8] {
+    for bytes in [ALIGN_BYTES, BATCH * 8, STAGE_BYTES, DIRECT_BYTES.start, PARALLEL_BYTES / 8] {
         shapes.extend(
             [1, 4, 8].iter().flat_map(|width| [-1, 0, 1].map(|side| vec![(bytes / width).wrapping_add_signed(side)])),
         );

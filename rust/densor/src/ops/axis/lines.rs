@@ -3,8 +3,8 @@
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::nest::{Axis, Nest};
 use crate::engine::tile::{Extent, Plane};
+use crate::runtime::pool;
 use crate::shape::Shape;
-use crate::tuning::DIRECT_BYTES;
 use crate::view::{Ptr, View, ViewMut};
 use std::ops::Range;
 
@@ -73,7 +73,7 @@ impl Lines {
         let room = match self.across {
             true if direct => MOST_LINES,
             true => Block::BYTES / widest / GROUP,
-            false if direct => DIRECT_BYTES / widest / self.along.len,
+            false if direct => pool::direct_tile_bytes(self.bytes(), Block::BYTES) / widest / self.along.len,
             false => Block::BYTES / widest / self.along.len,
         };
         let per_row = self.side.len.div_ceil(room.clamp(1, MOST_LINES));

@@ -2,8 +2,8 @@
 
 use super::mask::truths;
 use crate::engine::chunk::{Chunk, Exact, with_chunk};
-use crate::simd::{self, Isa, Kernel};
-use crate::tuning::DENSE_MASK;
+use crate::simd::{self, Isa, Kernel, LINE, prefetch_lines};
+use crate::tuning::{AHEAD_BYTES, DENSE_MASK};
 use crate::view::Ptr;
 
 /// `len` mask bytes, and beside each `width` bytes of the source, `step` apart. The result has `room` for so many.
@@ -127,6 +127,9 @@ impl<const W: usize> Kernel for Compress<W> {
                         return packing.bit_by_bit(Exact::<[u8; W]>::new(), bits, start, written);
                     }
                     let (from, mut to) = (packing.from.skip::<[u8; W]>(start), packing.to.skip::<[u8; W]>(written));
+                    for side in [from, to] {
+                        prefetch_lines(side.skip::<u8>(AHEAD_BYTES), 64 * W / LINE);
+                    }
                     for group in 0..64 / Self::GROUP {
                         let pattern = (bits >> (group * Self::GROUP)) as usize % (1 << Self::GROUP);
                         to.write(S::shuffle(from.skip::<[u8; W]>(group * Self::GROUP).read(), Self::ORDERS[pattern]));

@@ -42,22 +42,20 @@ pub unsafe fn truths<S: Isa>(at: Ptr, step: isize, len: usize) -> u64 {
 impl MaskScan {
     pub fn new(source: &View, selector: &Selector) -> Result<Self> {
         let (mask, len) = (&selector.view, selector.view.len());
-        let mut nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
         let row_bytes = (source.len() / len.max(1)).saturating_mul(source.item().size()).max(1);
         let piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
-        let pieces = len.div_ceil(piece_len);
-        if len > 0 {
-            nest.merge();
+        let before = (0..=len.div_ceil(piece_len)).map(|_| AtomicUsize::new(0)).collect();
+        let mut scan = Self { mask: mask.origin(), nest: Nest::default(), len, piece_len, before };
+        if len == 0 {
+            return Ok(scan);
         }
-        let before = (0..=pieces).map(|_| AtomicUsize::new(0)).collect();
-        let mut scan = Self { mask: mask.origin(), nest, len, piece_len, before };
-        if len > 0 {
-            pool::split(pieces, len, |pieces| {
-                // SAFETY: the nest spans the mask.
-                unsafe { simd::dispatch(Count(&scan, pieces)) };
-                Ok(())
-            })?;
-        }
+        scan.nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
+        scan.nest.merge();
+        pool::split(scan.pieces(), len, |pieces| {
+            // SAFETY: the nest spans the mask.
+            unsafe { simd::dispatch(Count(&scan, pieces)) };
+            Ok(())
+        })?;
         let mut total = 0;
         for count in scan.before.iter_mut().map(AtomicUsize::get_mut) {
             total += *count;

@@ -13,7 +13,6 @@ use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel};
 use crate::tuning::BATCH;
 use crate::view::{Item, Ptr, View};
-
 use std::ops::Range;
 
 /// What one selector adds to each offset.
@@ -105,7 +104,10 @@ impl<'a> Positions<'a> {
         }
         // SAFETY: the caller's promise.
         with_type!(dtype, T => unsafe {
-            if is_wide(&selector.view) { run.add_leading::<8, T>(target, values) } else { run.add_leading::<4, T>(target, values) }
+            match is_wide(&selector.view) {
+                true => run.add_leading::<8, T>(target, values),
+                false => run.add_leading::<4, T>(target, values),
+            }
         })
     }
 

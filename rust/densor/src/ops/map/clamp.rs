@@ -52,10 +52,15 @@ pub unsafe fn try_clamp_run(
             return false;
         }
         let (Some(min), Some(max)) = (own_bound(min, T::LEAST), own_bound(max, T::GREATEST)) else { return false };
-        let run = || Run { inputs: [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)], ..Run::unary(Ptr::NULL, Ptr(to), len) };
+        let inputs = [Ptr::of(from), Ptr::of(&min), Ptr::of(&max)];
+        // Each branch makes its own, so that the tiny one's never has to be in memory.
+        let run = || Run { inputs, ..Run::unary(Ptr::NULL, Ptr(to), len) };
         // SAFETY: the caller's promise, and the two runs are identical or apart.
         unsafe {
-            if len < TINY_RUN && simd::level() != Level::Scalar { simd::inline(clamp_lanes::<T>(&run())) } else { clamp_run::<T>(&run()) }
+            match len < TINY_RUN && simd::level() != Level::Scalar {
+                true => simd::inline(clamp_lanes::<T>(&run())),
+                false => clamp_run::<T>(&run()),
+            }
         }
     });
     true
