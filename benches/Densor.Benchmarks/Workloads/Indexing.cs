@@ -4,6 +4,14 @@ using NumSharp;
 
 namespace Densor.Benchmarks.Workloads;
 
+/// <summary>Where Densor puts what a mask keeps: in a new tensor, in one whose memory is then taken, or in a destination.</summary>
+internal enum MaskResult
+{
+    New,
+    Exposed,
+    Into,
+}
+
 internal static class Indexing
 {
     /// <summary>Picks <paramref name="count"/> positions along an axis of a tensor of rank 1 or 2.</summary>
@@ -55,17 +63,23 @@ internal static class Indexing
         };
     }
 
-    /// <summary>Keeps a share of the first axis, into a new tensor. With <paramref name="reuse"/>, Densor alone has a destination.</summary>
-    public static Contest Mask<T>(int[] shape, double share, bool reuse = false)
+    /// <summary>Keeps a share of the first axis. The peers always make a new tensor.</summary>
+    public static Contest Mask<T>(int[] shape, double share, MaskResult result = MaskResult.New)
         where T : unmanaged, INumber<T>
     {
         (DenseTensor<T> x, DenseTensor<bool> mask) = (Data.Values<T>(shape), Data.Mask(shape[0], share));
         long moved = mask.Length + (long)(x.Bytes() * (share + (shape.Length == 1 ? 1 : share)));
         T[] Loop() => Keep<T>(x.Backing(), mask.Backing(), x.Strides[0]);
         Tensor<T> y = x[mask].CloneEmpty();
-        return new Contest(reuse ? () => x.IndexInto(y, mask) : () => _ = x[mask], () => reuse ? y : x[mask], moved)
+        Action call = result switch
         {
-            Allocates = !reuse,
+            MaskResult.New => () => _ = x[mask],
+            MaskResult.Exposed => () => x[mask].TryGetMemory(out _),
+            _ => () => x.IndexInto(y, mask),
+        };
+        return new Contest(call, () => result == MaskResult.Into ? y : x[mask], moved)
+        {
+            Allocates = result != MaskResult.Into,
             Python = ("mask", new() { ["x"] = x, ["mask"] = mask }),
             Peers = () =>
             {
