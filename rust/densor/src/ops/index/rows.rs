@@ -45,7 +45,8 @@ fn from_and_to(transfer: Transfer, [picked, other]: Sides) -> [Ptr; 2] {
 #[inline(always)]
 fn each_row(batch: &Batch, ahead: usize, visit: impl Fn(Sides, Sides)) {
     let Batch { offsets, owned, repeat, other_step, .. } = *batch;
-    let hash = |offset: isize| ((offset as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+    // Rows that start in the same 4 KiB have one owner, so that threads seldom write to one cache line.
+    let hash = |offset: isize| (((offset >> 12) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
     let (mut numbers, mut count) = ([MaybeUninit::<usize>::uninit(); BATCH], 0);
     for (number, &offset) in offsets.iter().enumerate() {
         numbers[count].write(number);
