@@ -1,6 +1,6 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
-use crate::simd::{self, Isa, Kernel};
+use crate::simd::{Isa, Kernel};
 use crate::tuning::ALIGN_BYTES;
 use crate::view::Ptr;
 use std::marker::PhantomData;
@@ -15,7 +15,7 @@ pub struct Run {
     pub len: usize,
     /// Whether the inputs after the first are single elements.
     pub uniform: bool,
-    /// Whether stores may bypass the cache. If so, [`simd::stream_fence`] must follow before anyone reads them.
+    /// Whether stores may bypass the cache. If so, [`crate::simd::stream_fence`] must follow before anyone reads them.
     pub streams: bool,
 }
 
@@ -44,7 +44,7 @@ macro_rules! kernel {
                 |$a: $A, $b: $B, $c: $C| $rule,
             );
             // SAFETY: the closure is only reachable as an `unsafe fn`, whose caller vouches for the run.
-            unsafe { lanes.apply() }
+            unsafe { $crate::simd::dispatch(lanes) }
         }) as $crate::engine::lanes::RunKernel
     };
 }
@@ -60,14 +60,6 @@ impl<'a, A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Lanes<'
     #[inline(always)]
     pub fn new(run: &'a Run, rule: Rule) -> Self {
         Self { run, rule, inputs: PhantomData }
-    }
-
-    /// # Safety
-    /// The run is valid for the rule's types.
-    #[inline(always)]
-    pub unsafe fn apply(self) {
-        // SAFETY: the caller's promise.
-        unsafe { simd::dispatch(self) }
     }
 }
 

@@ -147,13 +147,7 @@ pub fn for_each_panel(
     let len = lines.along.len;
     let shared = len > segment_len(len) && panels.count() < 2 * pool::threads_for(bytes) - 1;
     let (between, within) = if shared { (0, bytes / panels.count()) } else { (bytes, 0) };
-    pool::split(panels.count(), between, |range| {
-        let mut outcome = Ok(());
-        panels.for_each(range, &mut |panel| {
-            outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| work(panel, within))
-        });
-        outcome
-    })
+    pool::split(panels.count(), between, |range| panels.try_for_each(range, &mut |panel| work(panel, within)))
 }
 
 /// Folds `range` of a panel of the input.

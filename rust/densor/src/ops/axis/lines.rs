@@ -3,6 +3,7 @@
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::nest::{Axis, Nest};
 use crate::engine::tile::{Extent, Plane};
+use crate::error::Result;
 use crate::runtime::pool;
 use crate::shape::Shape;
 use crate::view::{Ptr, View, ViewMut};
@@ -121,10 +122,16 @@ impl Panels<'_> {
         self.nest.count()
     }
 
-    pub fn for_each(&self, range: Range<usize>, visit: &mut dyn FnMut(Panel)) {
+    /// Visits the panels numbered `range`, up to the first that fails.
+    pub fn try_for_each(&self, range: Range<usize>, visit: &mut dyn FnMut(Panel) -> Result<()>) -> Result<()> {
+        let mut outcome = Ok(());
         self.nest.for_each(range, |offsets| {
-            let starts = std::array::from_fn(|i| self.lines.origins[i].at(offsets[i]));
-            visit(Panel { starts, lines: self.size.min(self.lines.side.len - offsets[OPERANDS] as usize) });
+            if outcome.is_ok() {
+                let starts = std::array::from_fn(|i| self.lines.origins[i].at(offsets[i]));
+                outcome =
+                    visit(Panel { starts, lines: self.size.min(self.lines.side.len - offsets[OPERANDS] as usize) });
+            }
         });
+        outcome
     }
 }

@@ -57,17 +57,14 @@ pub fn top_k(input: &View, k: isize, axis: isize, largest: bool, values: &ViewMu
     let shares = if panels.count() < pool::threads_for(bytes) { shares } else { 1 };
     let search = Search { lines: &lines, read, sift: sifter(dtype), k, largest };
     pool::split(panels.count(), if shares > 1 { 0 } else { bytes }, |range| {
-        let (mut best, mut outcome) = (search.candidates()?, Ok(()));
-        panels.for_each(range, &mut |panel| {
-            outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| {
-                (0..panel.lines).try_for_each(|line| {
-                    let starts = std::array::from_fn(|i| panel.starts[i].step(line, lines.side.steps[i]));
-                    // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
-                    unsafe { search.line(Panel { starts, lines: 1 }, shares, &mut best) }
-                })
-            });
-        });
-        outcome
+        let mut best = search.candidates()?;
+        panels.try_for_each(range, &mut |panel| {
+            (0..panel.lines).try_for_each(|line| {
+                let starts = std::array::from_fn(|i| panel.starts[i].step(line, lines.side.steps[i]));
+                // SAFETY: `sift` and `read` are for the input's dtype, and the outputs are apart from it.
+                unsafe { search.line(Panel { starts, lines: 1 }, shares, &mut best) }
+            })
+        })
     })
 }
 
