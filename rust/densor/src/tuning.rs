@@ -37,6 +37,9 @@ pub const TRANSPOSE_BYTES: usize = 256 << 10;
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;
 
+/// A kernel runs backwards if its output lies less than this past its input, modulo 4 KiB (`clamp-16k`, `clamp-1m`).
+pub const ALIASING_BYTES: usize = 512;
+
 /// Elements below which a clamp does without the widest vectors, and the call that they need (`clamp-16`).
 pub const TINY_RUN: usize = 32;
 

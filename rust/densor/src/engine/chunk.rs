@@ -1,5 +1,6 @@
 //! Copying a fixed number of bytes many times, with the way to do it chosen before the loop.
 
+use super::lanes::copy_bytes;
 use crate::view::Ptr;
 use std::marker::PhantomData;
 
@@ -56,7 +57,7 @@ impl Chunk for Long {
     #[inline(always)]
     unsafe fn copy(self, from: Ptr, to: Ptr) {
         // SAFETY: the caller's promise.
-        unsafe { from.0.copy_to_nonoverlapping(to.0, self.0) }
+        unsafe { copy_bytes(from, to, self.0) }
     }
 }
 

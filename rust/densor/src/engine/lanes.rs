@@ -1,7 +1,7 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
 use crate::simd::{Isa, Kernel};
-use crate::tuning::ALIGN_BYTES;
+use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES};
 use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -13,17 +13,21 @@ pub struct Run {
     pub output: Ptr,
     pub inputs: [Ptr; 3],
     pub len: usize,
-    /// Whether the inputs after the first are single elements.
-    pub uniform: bool,
+    /// After how many elements the inputs after the first repeat. At 1 they are single elements. Any other
+    /// period below `len` is at least [`LONGEST_BLOCK`], and they hold that many elements beyond it, or `len`.
+    pub period: usize,
     /// Whether stores may bypass the cache. If so, [`crate::simd::stream_fence`] must follow before anyone reads them.
     pub streams: bool,
 }
 
 impl Run {
     pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
-        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, uniform: true, streams: false }
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, streams: false }
     }
 }
+
+/// The most elements that a kernel computes at once.
+pub const LONGEST_BLOCK: usize = 128;
 
 /// Needs a [`Run`] that is valid for the kernel's types.
 pub type RunKernel = unsafe fn(&Run);
@@ -50,6 +54,31 @@ macro_rules! kernel {
 }
 pub(crate) use kernel;
 
+/// Whether a forward loop would keep loading from addresses that look like those it has just stored to. A CPU first
+/// compares their low 12 bits alone, and makes such a load wait. Two arrays of 2^n bytes that .NET has allocated one
+/// after the other lie like this.
+#[inline(always)]
+pub fn aliases(from: Ptr, to: Ptr) -> bool {
+    (1..ALIASING_BYTES).contains(&(to.0.addr().wrapping_sub(from.0.addr()) % 4096))
+}
+
+/// Copies bytes to a range that is apart from them.
+///
+/// # Safety
+/// Both addresses are valid for `bytes`.
+#[inline(always)]
+pub unsafe fn copy_bytes(from: Ptr, to: Ptr, bytes: usize) {
+    let own = kernel!(|byte: u8| byte);
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The C library's copy can be twenty times slower there.
+        match bytes >= ALIGN_BYTES && aliases(from, to) {
+            true => own(&Run::unary(from, to, bytes)),
+            false => from.0.copy_to_nonoverlapping(to.0, bytes),
+        }
+    }
+}
+
 pub struct Lanes<'a, Rule, Inputs> {
     run: &'a Run,
     rule: Rule,
@@ -68,87 +97,106 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [a, b, c], len, uniform, streams } = *self.run;
+        let Run { output, inputs: [a, b, c], len, period, streams } = *self.run;
         let rule = self.rule;
-        // SAFETY: `sweep` asks for elements below `len` alone, and an unused input has no size.
+        let backwards = size_of::<A>() == size_of::<Out>() && !streams && aliases(a, output);
+        let sweep = Sweep { output, len, period: period.min(len), streams, backwards };
+        // SAFETY: a sweep asks for the elements that a run has alone, and an unused input has no size.
         unsafe {
-            if uniform || size_of::<B>() == 0 {
+            if period == 1 || size_of::<B>() == 0 {
                 let (b, c) = (b.read(), c.read());
-                sweep::<S, A, Out>(
-                    output,
-                    len,
-                    streams,
+                sweep.run::<S, A, Out>(
                     #[inline(always)]
-                    |i| rule(a.skip::<A>(i).read(), b, c),
+                    |i, _| rule(a.skip::<A>(i).read(), b, c),
                 );
             } else {
-                sweep::<S, A, Out>(
-                    output,
-                    len,
-                    streams,
+                sweep.run::<S, A, Out>(
                     #[inline(always)]
-                    |i| rule(a.skip::<A>(i).read(), b.skip::<B>(i).read(), c.skip::<C>(i).read()),
+                    |i, phase| rule(a.skip::<A>(i).read(), b.skip::<B>(phase).read(), c.skip::<C>(phase).read()),
                 );
             }
         }
     }
 }
 
-/// Writes `element(i)`, which reads an `A` first, for each `i` below `len`.
-#[inline(always)]
-unsafe fn sweep<S: Isa, A, Out: Copy>(output: Ptr, len: usize, streams: bool, element: impl Fn(usize) -> Out) {
-    let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
-    let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
-    // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
-    unsafe {
-        let mut done = 0;
-        if S::VECTORS {
-            done = blocks::<S, Out, 1>(output, done..head, false, &element);
-            // Narrow elements need more to fill several vectors, whose loads then run ahead of their stores.
-            if const { size_of::<A>() == 1 && size_of::<Out>() == 1 } {
-                done = blocks::<S, Out, 128>(output, done..len, streams && aligns, &element);
-            } else if const { size_of::<A>() == 2 && size_of::<Out>() == 2 } {
-                done = blocks::<S, Out, 64>(output, done..len, streams && aligns, &element);
-            }
-            done = blocks::<S, Out, 32>(output, done..len, streams && aligns, &element);
-            done = blocks::<S, Out, 8>(output, done..len, false, &element);
-        }
-        blocks::<S, Out, 1>(output, done..len, false, &element);
-    }
+/// The order and manner in which a run's elements are written.
+#[derive(Clone, Copy)]
+struct Sweep {
+    output: Ptr,
+    len: usize,
+    period: usize,
+    streams: bool,
+    backwards: bool,
 }
 
-/// Writes as many whole blocks of `N` as fit the range, and gives where it stopped. A block is computed before
-/// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
-#[inline(always)]
-unsafe fn blocks<S: Isa, Out: Copy, const N: usize>(
-    output: Ptr,
-    Range { mut start, end }: Range<usize>,
-    streams: bool,
-    element: &impl Fn(usize) -> Out,
-) -> usize {
-    #[repr(align(32))]
-    struct Slot<T>(MaybeUninit<T>);
-    let mut slot = Slot::<[Out; N]>(MaybeUninit::uninit());
-    while end - start >= N {
-        let mut block = [MaybeUninit::uninit(); N];
-        for (lane, result) in block.iter_mut().enumerate() {
-            result.write(element(start + lane));
-        }
-        let place = output.skip::<Out>(start);
-        // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
-        let to = if streams { Ptr(slot.0.as_mut_ptr().cast()) } else { place };
-        // SAFETY: the block ends at or before `end`. The `asm!` is no instruction: it keeps that stop, and keeps
-        // the compiler from vectorising this loop a second time, across blocks.
+impl Sweep {
+    /// Writes `element`, which reads an `A` first, for each number below `len`. It also gets a phase: a number that is
+    /// the same modulo `period`, no greater, and less than [`LONGEST_BLOCK`] beyond it.
+    #[inline(always)]
+    unsafe fn run<S: Isa, A, Out: Copy>(self, element: impl Fn(usize, usize) -> Out) {
+        let Self { output, len, .. } = self;
+        let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
+        let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
+        let ends = Self { streams: false, backwards: false, ..self };
+        let middle = Self { streams: self.streams && aligns, backwards: self.backwards && aligns, ..self };
+        // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
         unsafe {
-            to.write(block);
-            std::arch::asm!("/* {} */", in(reg) to.0, options(nostack, preserves_flags));
-            if streams {
-                for part in 0..size_of::<[Out; N]>() / 32 {
-                    S::stream_32(to.skip::<[u8; 32]>(part), place.skip::<[u8; 32]>(part));
+            let mut done = 0;
+            if S::VECTORS {
+                done = ends.blocks::<S, Out, 1>(done..head, &element);
+                // Narrow elements need more to fill several vectors, whose loads then run ahead of their stores.
+                if const { size_of::<A>() == 1 && size_of::<Out>() == 1 } {
+                    done = middle.blocks::<S, Out, LONGEST_BLOCK>(done..len, &element);
+                } else if const { size_of::<A>() == 2 && size_of::<Out>() == 2 } {
+                    done = middle.blocks::<S, Out, 64>(done..len, &element);
+                }
+                done = middle.blocks::<S, Out, 32>(done..len, &element);
+                done = ends.blocks::<S, Out, 8>(done..len, &element);
+            }
+            ends.blocks::<S, Out, 1>(done..len, &element);
+        }
+    }
+
+    /// Writes as many whole blocks of `N` as fit the range, and gives where it stopped. A block is computed before
+    /// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
+    #[inline(always)]
+    unsafe fn blocks<S: Isa, Out: Copy, const N: usize>(
+        self,
+        range: Range<usize>,
+        element: &impl Fn(usize, usize) -> Out,
+    ) -> usize {
+        #[repr(align(32))]
+        struct Slot<T>(MaybeUninit<T>);
+        let Self { output, period, streams, backwards, .. } = self;
+        let (count, mut slot) = ((range.end - range.start) / N, Slot::<[Out; N]>(MaybeUninit::uninit()));
+        let end = range.start + count * N;
+        let (mut start, step, phase_step) = match backwards {
+            true => (end.wrapping_sub(N), N.wrapping_neg(), period.wrapping_sub(N)),
+            false => (range.start, N, N),
+        };
+        let mut phase = if start < period || count == 0 { start } else { start % period.max(1) };
+        for _ in 0..count {
+            let mut block = [MaybeUninit::uninit(); N];
+            for (lane, result) in block.iter_mut().enumerate() {
+                result.write(element(start + lane, phase + lane));
+            }
+            let place = output.skip::<Out>(start);
+            // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
+            let to = if streams { Ptr(slot.0.as_mut_ptr().cast()) } else { place };
+            // SAFETY: the block lies in the range. The `asm!` is no instruction: it keeps that stop, and keeps
+            // the compiler from vectorising this loop a second time, across blocks.
+            unsafe {
+                to.write(block);
+                std::arch::asm!("/* {} */", in(reg) to.0, options(nostack, preserves_flags));
+                if streams {
+                    for part in 0..size_of::<[Out; N]>() / 32 {
+                        S::stream_32(to.skip::<[u8; 32]>(part), place.skip::<[u8; 32]>(part));
+                    }
                 }
             }
+            (start, phase) = (start.wrapping_add(step), phase.wrapping_add(phase_step));
+            phase = phase.min(phase.wrapping_sub(period));
         }
-        start += N;
+        end
     }
-    start
 }

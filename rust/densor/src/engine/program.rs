@@ -2,7 +2,7 @@
 
 use super::carrier::{Block, Carrier};
 use super::grid::{Grid, OPERANDS};
-use super::lanes::{Run, RunKernel};
+use super::lanes::{LONGEST_BLOCK, Run, RunKernel};
 use super::nest::Nest;
 use super::tile::{Extent, Plane};
 use crate::dtype::DType;
@@ -105,7 +105,8 @@ impl Program<'_> {
             && plain(a)
             && (uniform || (plain(b) && plain(c)));
         let inputs = [a.origin(), b.origin(), c.origin()];
-        fits.then_some(Run { output: output.origin(), inputs, len: output.len(), uniform, streams: false })
+        let (len, period) = (output.len(), if uniform { 1 } else { usize::MAX });
+        fits.then_some(Run { output: output.origin(), inputs, len, period, streams: false })
     }
 
     /// Runs on a copy of each input that writing the output would disturb.
@@ -143,11 +144,16 @@ impl Program<'_> {
             kernel: self.kernel,
             used: 1 + self.inputs.iter().take_while(|input| !matches!(input, Input::Unused)).count(),
             flat,
-            uniform: steady(2) && steady(3),
-
+            period: match () {
+                () if steady(2) && steady(3) => 1,
+                () if flat && grid.rows.steps[2..] == [0, 0] => LONGEST_BLOCK.next_multiple_of(grid.cols.len),
+                () => usize::MAX,
+            },
             carriers,
         };
-        let staged = |&i: &usize| !plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat);
+        let staged = |&i: &usize| {
+            !plan.repeats(i) && !plan.carriers[i].is_direct(grid.plane(i), plan.part(i, grid.extent()), flat)
+        };
         let staged_width = (0..plan.used).filter(staged).map(|i| plan.carriers[i].widest()).max();
         let stage_bytes = if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES };
         let tiles =
@@ -172,8 +178,8 @@ struct Plan {
     carriers: [Carrier; OPERANDS],
     used: usize,
     flat: bool,
-    /// Whether the inputs after the first are constant within a run.
-    uniform: bool,
+    /// As in [`Run`].
+    period: usize,
 }
 
 /// One thread's blocks, and what each input's holds: a repeating pattern, such as four box bounds, is laid out once.
@@ -183,11 +189,17 @@ struct Stage {
 }
 
 impl Plan {
+    /// Whether an operand is one short pattern, however large the tile.
+    fn repeats(&self, operand: usize) -> bool {
+        operand >= 2 && self.flat && self.period != usize::MAX
+    }
+
     /// The part of an operand that the kernel reads for a tile.
     fn part(&self, operand: usize, tile: Extent) -> Extent {
-        match self.uniform && operand >= 2 {
-            true => Extent { rows: if self.flat { 1 } else { tile.rows }, cols: 1 },
-            false => tile,
+        match (operand, self.period) {
+            (..2, _) | (_, usize::MAX) => tile,
+            (_, 1) => Extent { rows: if self.flat { 1 } else { tile.rows }, cols: 1 },
+            (_, period) => Extent { rows: (period + LONGEST_BLOCK).div_ceil(tile.cols).min(tile.rows), ..tile },
         }
     }
 
@@ -206,7 +218,7 @@ impl Plan {
             let (runs, streams) = (tile.runs(self.flat), self.carriers[0].streams && to == planes[0]);
             for row in 0..runs.rows {
                 let inputs = [1, 2, 3].map(|input| planes[input].element(row, 0));
-                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, uniform: self.uniform, streams };
+                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, period: self.period, streams };
                 // SAFETY: the carriers have laid each operand out as such runs.
                 unsafe { (self.kernel)(&run) };
             }

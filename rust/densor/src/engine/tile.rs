@@ -1,6 +1,7 @@
 //! Copies a rectangle of elements between any two layouts. Only their width matters.
 
 use super::chunk::{Chunk, with_chunk};
+use super::lanes::copy_bytes;
 use super::transpose;
 use crate::simd::{self, Isa, Kernel};
 use crate::view::Ptr;
@@ -102,13 +103,13 @@ impl TileCopy {
         // SAFETY: the caller's promise; each arm touches the elements of the two rectangles alone.
         unsafe {
             if from.has_runs(width, extent, true) && to.has_runs(width, extent, true) {
-                from.at.0.copy_to_nonoverlapping(to.at.0, extent.count() * width);
+                copy_bytes(from.at, to.at, extent.count() * width);
             } else if from.row == 0 && extent.rows > 4 && to.has_runs(width, extent, true) {
                 // One row, repeated: copy it, then keep doubling what is there.
                 Self { extent: Extent::row(extent.cols), ..self }.run(width);
                 let (mut done, bytes) = (extent.cols * width, extent.count() * width);
                 while done < bytes {
-                    to.at.0.copy_to_nonoverlapping(to.at.0.add(done), done.min(bytes - done));
+                    copy_bytes(to.at, to.at.skip::<u8>(done), done.min(bytes - done));
                     done *= 2;
                 }
             } else if from.col == step && to.col == step {

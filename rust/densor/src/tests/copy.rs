@@ -35,6 +35,19 @@ fn casts_between_any_layouts() {
 }
 
 #[test]
+fn copies_to_a_destination_that_lies_just_past_the_source() {
+    for_cases(0..300, |rng, _| {
+        let from = Item::Number(any_dtype(rng));
+        let to = if rng.bool() { from } else { Item::Number(any_dtype(rng)) };
+        let dims = [rng.usize(1..7), rng.usize(ALIGN_BYTES - 100..2 * ALIGN_BYTES) / from.size()];
+        // One run, rows with gaps between them, or one row that repeats.
+        let pitch = [dims[1], dims[1] + rng.usize(1..9), 0][rng.usize(..3)];
+        let (source, distance) = (Subject::laid_out(rng, from, &dims, vec![pitch as isize, 1]), aliasing_distance(rng));
+        check_copy(&source, &Subject::row_major(rng, to, &dims).placed(&source, distance));
+    });
+}
+
+#[test]
 fn casts_every_pair_of_dtypes() {
     for_cases(DType::ALL.into_iter().flat_map(|from| DType::ALL.map(|to| (from, to))), |rng, &(from, to)| {
         for _ in 0..4 {

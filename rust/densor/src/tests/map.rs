@@ -85,6 +85,36 @@ fn clamps_every_dtype() {
 }
 
 #[test]
+fn repeats_the_bounds_of_every_short_axis_forwards_and_backwards() {
+    for_cases((1..=SHORT_AXIS).flat_map(|cols| [(cols, false), (cols, true)]), |rng, &(cols, aliases)| {
+        let dtype = any_dtype(rng);
+        let item = Item::Number(dtype);
+        let bytes = [ALIGN_BYTES, STAGE_BYTES, DIRECT_BYTES.start][rng.usize(..9).saturating_sub(6)];
+        let dims = [rng.usize(1..3), rng.usize(bytes..2 * bytes) / item.size() / cols + 1, cols];
+        let bounds = [(); 2].map(|()| match rng.u8(..5) {
+            0 => Side::Scalar(dtype, random_element(rng, item)),
+            1 => Side::Tensor(Subject::input(rng, item, &[dims[0], 1, cols])),
+            _ => Side::Tensor(Subject::input(rng, item, &[cols])),
+        });
+        let (x, distance) = (Subject::row_major(rng, item, &dims), if aliases { aliasing_distance(rng) } else { 2048 });
+        let y = Subject::row_major(rng, item, &dims).placed(&x, distance);
+        check(MapOp::Clamp, &x, bounds, &y, |x, min, max| clamp(x, min, max, dtype));
+    });
+}
+
+#[test]
+fn clamps_into_an_output_that_lies_just_past_the_input() {
+    for_cases(0..150, |rng, _| {
+        let dtype = any_dtype(rng);
+        let (item, dims) = (Item::Number(dtype), [rng.usize(ALIGN_BYTES - 100..2 * ALIGN_BYTES) / dtype.size()]);
+        let (x, distance) = (Subject::row_major(rng, item, &dims), aliasing_distance(rng));
+        let y = Subject::row_major(rng, item, &dims).placed(&x, distance);
+        let bounds = [(); 2].map(|()| Side::random(rng, dtype, &dims));
+        check(MapOp::Clamp, &x, bounds, &y, |x, min, max| clamp(x, min, max, dtype));
+    });
+}
+
+#[test]
 fn clamps_mixed_dtypes_in_the_compute_type() {
     let mixes = [
         (I64, F32, F32, F32),

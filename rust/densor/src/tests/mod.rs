@@ -12,7 +12,7 @@ mod pool;
 mod subject;
 
 use crate::simd::{self, Level};
-use crate::tuning::{ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
+use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
 use crate::{dtype::DType, runtime};
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -76,6 +76,11 @@ fn shapes() -> Vec<Vec<usize>> {
         ]);
     }
     shapes
+}
+
+/// A distance, modulo 4 KiB, at which an output mostly makes a kernel run backwards.
+fn aliasing_distance(rng: &mut Rng) -> usize {
+    if rng.u8(..4) == 0 { rng.usize(..=ALIASING_BYTES) } else { 8 * rng.usize(..=ALIASING_BYTES / 8) }
 }
 
 fn any_dtype(rng: &mut Rng) -> DType {

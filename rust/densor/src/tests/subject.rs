@@ -45,6 +45,17 @@ impl Subject {
         Self::laid_out(rng, item, dims, strides)
     }
 
+    /// Moves the first element to so many bytes past `other`'s, modulo 4 KiB. That leaves bytes to spare.
+    pub fn placed(mut self, other: &Self, distance: usize) -> Self {
+        let bytes: Box<[_]> = vec![Cell::new(0); self.initial.len() + 4096].into();
+        let first = bytes.as_ptr().addr() + self.skew + self.offset as usize * self.item.size();
+        let gap = (other.view().origin().0.addr() + distance).wrapping_sub(first) % 4096;
+        self.initial = [&vec![0xa5; gap], &self.initial[..], &vec![0xa5; 4096 - gap]].concat();
+        (self.bytes, self.skew) = (bytes, self.skew + gap);
+        self.reset();
+        self
+    }
+
     fn with(mut self, elements: &ArrayD<Bits>) -> Self {
         self.initial = self.bytes_with(elements);
         self.reset();

@@ -68,8 +68,9 @@ impl Softmax<'_> {
         for row in 0..extent.rows {
             let uniform = !self.lines.across;
             let inputs = [from.element(row, 0), Ptr::of(per_line[if uniform { row } else { 0 }..].as_ptr()), Ptr::NULL];
+            let period = if uniform { 1 } else { usize::MAX };
             // SAFETY: the caller's promise that these are contiguous rows of `T`.
-            unsafe { kernel(&Run { output: to.element(row, 0), inputs, len: extent.cols, uniform, streams: false }) };
+            unsafe { kernel(&Run { output: to.element(row, 0), inputs, len: extent.cols, period, streams: false }) };
         }
     }
 

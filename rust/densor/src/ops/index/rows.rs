@@ -1,7 +1,7 @@
 //! Transfers a contiguous row at each offset, asking for each a little early: the hardware cannot guess where it is.
 
 use super::transfer::{ALL, Batch, Transfer};
-use crate::engine::lanes::Run;
+use crate::engine::lanes::{Run, copy_bytes};
 use crate::ops::map::arithmetic::add_kernel;
 use crate::simd::{self, Isa, Kernel, LINE, prefetch, prefetch_lines};
 use crate::tuning::{AHEAD_BYTES, BATCH, SHORT_ROW_BYTES};
@@ -23,14 +23,14 @@ pub unsafe fn transfer(transfer: Transfer, batch: &Batch, bytes: usize) {
                 let (add, len) = (add_kernel(dtype), batch.run.len);
                 each_row(batch, 2, |[output, other], coming| {
                     start(coming);
-                    add(&Run { output, inputs: [output, other, Ptr::NULL], len, uniform: false, streams: false });
+                    add(&Run { output, inputs: [output, other, Ptr::NULL], len, period: usize::MAX, streams: false });
                 });
             }
             _ if bytes <= SHORT_ROW_BYTES => simd::dispatch(ShortRows(transfer, batch, bytes)),
             _ => each_row(batch, 2, |sides, coming| {
                 start(coming);
                 let [from, to] = from_and_to(transfer, sides);
-                from.0.copy_to_nonoverlapping(to.0, bytes);
+                copy_bytes(from, to, bytes);
             }),
         }
     }
@@ -47,23 +47,30 @@ fn each_row(batch: &Batch, ahead: usize, visit: impl Fn(Sides, Sides)) {
     let Batch { offsets, owned, repeat, other_step, .. } = *batch;
     // Rows that start in the same 4 KiB have one owner, so that threads seldom write to one cache line.
     let hash = |offset: isize| (((offset >> 12) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-    let (mut numbers, mut count) = ([MaybeUninit::<usize>::uninit(); BATCH], 0);
-    for (number, &offset) in offsets.iter().enumerate() {
-        numbers[count].write(number);
-        count += usize::from(owned == ALL || (owned.0..=owned.1).contains(&hash(offset)));
-    }
-    // SAFETY: the first `count` are written.
-    let numbers = unsafe { numbers[..count].assume_init_ref() };
+    let mut numbers = [MaybeUninit::<usize>::uninit(); BATCH];
+    let numbers = (owned != ALL).then(|| {
+        let mut count = 0;
+        for (number, &offset) in offsets.iter().enumerate() {
+            numbers[count].write(number);
+            count += usize::from((owned.0..=owned.1).contains(&hash(offset)));
+        }
+        // SAFETY: the first `count` are written.
+        unsafe { numbers[..count].assume_init_ref() }
+    });
+    let count = numbers.map_or(offsets.len(), <[usize]>::len);
     for turn in 0..repeat.len {
         let (picked, other) = (batch.picked.step(turn, repeat.steps[0]), batch.other.step(turn, repeat.steps[1]));
-        let row = |at: usize| [picked.at(offsets[numbers[at]]), other.step(numbers[at], other_step)];
+        let row = |at: usize| {
+            let number = numbers.map_or(at, |numbers| numbers[at]);
+            [picked.at(offsets[number]), other.step(number, other_step)]
+        };
         for at in 0..count {
             visit(row(at), row((at + ahead).min(count - 1)));
         }
     }
 }
 
-/// Copies rows of more than a cache line, and with each line asks for that of a later row.
+/// Copies rows of more than a cache line, and with each line asks for one of a later picked row.
 struct ShortRows<'a>(Transfer, &'a Batch<'a>, usize);
 
 impl Kernel for ShortRows<'_> {
@@ -76,16 +83,22 @@ impl Kernel for ShortRows<'_> {
             batch,
             AHEAD_BYTES.div_ceil(bytes),
             #[inline(always)]
-            |sides, coming| {
+            |sides, [coming, _]| {
                 let [from, to] = from_and_to(transfer, sides);
-                let line = |at: usize| {
-                    prefetch(coming[0].skip::<u8>(at));
-                    prefetch(coming[1].skip::<u8>(at));
-                    // SAFETY: a line's bytes within the row.
-                    unsafe { to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; LINE]>()) };
+                // SAFETY: bytes within the row.
+                let line = |at: usize| unsafe {
+                    prefetch(coming.skip::<u8>(at));
+                    to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; LINE]>());
                 };
-                // The last overlaps the one before instead of ending short.
-                (0..bytes - LINE).step_by(LINE).for_each(line);
+                prefetch(coming);
+                // The stores between the first and the last overlap those two, in order to be aligned.
+                // SAFETY: as above.
+                unsafe { to.write(from.read::<[u8; 32]>()) };
+                let mut at = 32 - to.0.addr() % 32;
+                while at < bytes - LINE {
+                    line(at);
+                    at += LINE;
+                }
                 line(bytes - LINE);
             },
         );

@@ -89,7 +89,8 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Kernel for Exp<'_, T, B
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Self(&Run { output, inputs: [xs, shifts, _], len, uniform, .. }, before, after, _) = self;
+        let Self(&Run { output, inputs: [xs, shifts, _], len, period, .. }, before, after, _) = self;
+        assert!(period == 1 || period >= len, "shifts in a pattern");
         let (mut rs, mut scales) = ([MaybeUninit::<T>::uninit(); BLOCK], [MaybeUninit::<T>::uninit(); BLOCK]);
         // SAFETY: both passes stay below `len`, and the second reads what the first wrote.
         unsafe {
@@ -98,7 +99,7 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Kernel for Exp<'_, T, B
                 let (count, [xs, shifts, output]) =
                     (part.len().min(BLOCK), [xs, shifts, output].map(|run| run.skip::<T>(part.start)));
                 for i in 0..count {
-                    let shift = if uniform { shift } else { shifts.skip::<T>(i).read() };
+                    let shift = if period == 1 { shift } else { shifts.skip::<T>(i).read() };
                     let (r, scale) = before(xs.skip::<T>(i).read(), shift).reduce();
                     (rs[i], scales[i]) = (MaybeUninit::new(r), MaybeUninit::new(scale));
                 }
