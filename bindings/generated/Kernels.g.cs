@@ -66,8 +66,8 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Copies out what selectors pick. A fresh destination may be left half-written by an error.</summary>
-    public static void Index(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed destination, bool fresh)
+    /// <summary>Copies out what selectors pick. A destination that comes with the tally of its shape is fresh, and may be left half-written by an error.</summary>
+    public static void Index(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed destination, nuint* tally, nuint tallyLength)
     {
         Library.Ensure();
         Status status;
@@ -76,7 +76,7 @@ internal static unsafe class Kernels
         {
             Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
             Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_index((nint)(&sourcePinned), (nint)selectors, count, (nint)(&destinationPinned), fresh);
+            status = Interop.densor_index((nint)(&sourcePinned), (nint)selectors, count, (nint)(&destinationPinned), (nint)tally, tallyLength);
         }
         GC.KeepAlive(source.Owner);
         GC.KeepAlive(destination.Owner);
@@ -100,15 +100,15 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>The shape of what selectors pick.</summary>
-    public static void IndexShape(scoped in Borrowed source, Selector* selectors, nuint count, nuint* shape)
+    /// <summary>The shape of what selectors pick. The tally takes counts that spare `densor_index` a pass over a mask.</summary>
+    public static void IndexShape(scoped in Borrowed source, Selector* selectors, nuint count, nuint* shape, nuint* tally, nuint tallyLength)
     {
         Library.Ensure();
         Status status;
         fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
         {
             Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            status = Interop.densor_index_shape((nint)(&sourcePinned), (nint)selectors, count, (nint)shape);
+            status = Interop.densor_index_shape((nint)(&sourcePinned), (nint)selectors, count, (nint)shape, (nint)tally, tallyLength);
         }
         GC.KeepAlive(source.Owner);
         if (status != Status.Ok) Library.Throw(status);

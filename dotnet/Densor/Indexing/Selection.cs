@@ -10,6 +10,9 @@ namespace Densor;
 /// </summary>
 internal unsafe ref struct Selection
 {
+    /// <summary>Room for the counts of any mask. With less, it would only be counted again.</summary>
+    public const int TallyLength = 257;
+
     private static readonly Tensor True = new Tensor<bool>(new[] { true }, new Layout([1, 1], 0));
     private static readonly Tensor False = new Tensor<bool>(new[] { false }, new Layout([1, 1], 0));
 
@@ -78,7 +81,6 @@ internal unsafe ref struct Selection
     {
         Shape,
         Read,
-        ReadFresh,
         Write,
         Add,
         Locate,
@@ -92,15 +94,16 @@ internal unsafe ref struct Selection
 
     public readonly Layout ToLayout() => new(_axes[..(2 * _rank)].ToArray(), (int)_offset);
 
-    public readonly NativeShape Shape()
+    /// <summary>The result's shape. <paramref name="tally"/> takes the counts of a mask, for <see cref="Read"/>.</summary>
+    public readonly NativeShape Shape(scoped Span<nuint> tally)
     {
         NativeShape shape;
-        Run(Call.Shape, default, (nuint*)&shape);
+        Run(Call.Shape, default, tally, (nuint*)&shape);
         return shape;
     }
 
-    /// <summary>Copies the selection out. A <paramref name="fresh"/> destination may be left half-written by an error.</summary>
-    public readonly void Read(scoped in Borrowed destination, bool fresh) => Run(fresh ? Call.ReadFresh : Call.Read, destination);
+    /// <summary>Copies the selection out. A destination with the <paramref name="tally"/> of its shape is fresh, and may be left half-written by an error.</summary>
+    public readonly void Read(scoped in Borrowed destination, scoped ReadOnlySpan<nuint> tally) => Run(Call.Read, destination, tally);
 
     public readonly void Write(scoped in Borrowed values, bool accumulate) => Run(accumulate ? Call.Add : Call.Write, values);
 
@@ -174,14 +177,17 @@ internal unsafe ref struct Selection
         rank++;
     }
 
-    private readonly void Run(Call call, scoped in Borrowed other, nuint* shape = null)
+    private readonly void Run(Call call, scoped in Borrowed other, scoped ReadOnlySpan<nuint> tally = default, nuint* shape = null)
     {
         Selector* selectors = stackalloc Selector[_pickCount];
-        PinAndRun(call, other, shape, selectors, 0);
+        fixed (nuint* counts = tally)
+        {
+            PinAndRun(call, other, shape, counts, (nuint)tally.Length, selectors, 0);
+        }
     }
 
     /// <summary>Pins one index tensor in each frame, then makes the call.</summary>
-    private readonly void PinAndRun(Call call, scoped in Borrowed other, nuint* shape, Selector* selectors, int pinned)
+    private readonly void PinAndRun(Call call, scoped in Borrowed other, nuint* shape, nuint* tally, nuint tallyLength, Selector* selectors, int pinned)
     {
         nuint count = (nuint)_pickCount;
         if (pinned < _pickCount)
@@ -191,7 +197,7 @@ internal unsafe ref struct Selection
             fixed (void* data = &Unsafe.AsRef(in index.Data), layout = &Unsafe.As<nint, byte>(ref index.Layout))
             {
                 selectors[pinned] = new Selector { Index = index.Describe(data, layout), Axis = (uint)pick.Axis, Label = (uint)pick.Label };
-                PinAndRun(call, other, shape, selectors, pinned + 1);
+                PinAndRun(call, other, shape, tally, tallyLength, selectors, pinned + 1);
             }
 
             GC.KeepAlive(pick.Index);
@@ -201,10 +207,10 @@ internal unsafe ref struct Selection
         switch (call)
         {
             case Call.Shape:
-                Kernels.IndexShape(View, selectors, count, shape);
+                Kernels.IndexShape(View, selectors, count, shape, tally, tallyLength);
                 break;
-            case Call.Read or Call.ReadFresh:
-                Kernels.Index(View, selectors, count, other, fresh: call == Call.ReadFresh);
+            case Call.Read:
+                Kernels.Index(View, selectors, count, other, tally, tallyLength);
                 break;
             case Call.Write or Call.Add:
                 Kernels.IndexPut(View, selectors, count, other, accumulate: call == Call.Add);

@@ -65,16 +65,17 @@ public partial class Tensor<T>
             return View(selection.ToLayout());
         }
 
-        Native.NativeShape shape = selection.Shape();
+        Span<nuint> tally = stackalloc nuint[Selection.TallyLength];
+        Native.NativeShape shape = selection.Shape(tally);
         DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions, roomy: true);
-        Elements<T>.Gather(selection, result.Borrow(), fresh: true);
+        Elements<T>.Gather(selection, result.Borrow(), tally);
         return result;
     }
 
     private void SelectInto(Tensor<T> destination, scoped IndexList indices)
     {
         ArgumentNullException.ThrowIfNull(destination);
-        Elements<T>.Gather(new Selection(this, indices), destination.Borrow(), fresh: false);
+        Elements<T>.Gather(new Selection(this, indices), destination.Borrow(), tally: []);
     }
 
     private void Put(Tensor<T> values, scoped IndexList indices, bool accumulate)

@@ -28,11 +28,11 @@ internal static unsafe class Elements<T>
         }
     }
 
-    public static void Gather(scoped in Selection selection, scoped in Borrowed to, bool fresh)
+    public static void Gather(scoped in Selection selection, scoped in Borrowed to, scoped ReadOnlySpan<nuint> tally)
     {
         if (!HoldReferences)
         {
-            selection.Read(to, fresh);
+            selection.Read(to, tally);
             return;
         }
 
@@ -132,7 +132,7 @@ internal static unsafe class Elements<T>
     {
         public Offsets(scoped in Selection selection)
         {
-            NativeShape shape = selection.Shape();
+            NativeShape shape = selection.Shape(tally: []);
             Layout layout = Layout.Sized(shape.Dimensions).Dense(reverseStride: false);
             Items = ArrayPool<long>.Shared.Rent((int)Layout.Count(layout.Dimensions));
             Shape = Borrowed.Of<long>(Items, layout.Axes);

@@ -178,30 +178,35 @@ pub unsafe fn densor_try_clamp_run(run: *const ClampRun, done: *mut bool) -> Sta
     })
 }
 
-/// The shape of what selectors pick.
+/// The shape of what selectors pick. The tally takes counts that spare `densor_index` a pass over a mask.
 #[ffi]
 pub unsafe fn densor_index_shape(
     source: *const Descriptor,
     selectors: *const Selector,
     count: usize,
     shape: *mut usize,
+    tally: *mut usize,
+    tally_length: usize,
 ) -> Status {
     guard(|| unsafe {
-        with_selectors(selectors, count, |list| give_shape(shape, &index::shape(&read::layout(source)?, list)?))
+        let tally = items_mut(tally, tally_length)?;
+        with_selectors(selectors, count, |list| give_shape(shape, &index::shape(&read::layout(source)?, list, tally)?))
     })
 }
 
-/// Copies out what selectors pick. A fresh destination may be left half-written by an error.
+/// Copies out what selectors pick. A destination that comes with the tally of its shape is fresh, and may be
+/// left half-written by an error.
 #[ffi]
 pub unsafe fn densor_index(
     source: *const Descriptor,
     selectors: *const Selector,
     count: usize,
     destination: *const Descriptor,
-    fresh: bool,
+    tally: *const usize,
+    tally_length: usize,
 ) -> Status {
-    let checks = if fresh { Checks::AsUsed } else { Checks::First };
     guard(|| unsafe {
+        let checks = if tally_length == 0 { Checks::First } else { Checks::AsUsed(items(tally, tally_length)?) };
         with_selectors(selectors, count, |list| {
             index::gather(&read::view(source)?, list, &read::view_mut(destination)?, checks)
         })

@@ -2,7 +2,7 @@
 
 use crate::dtype::DType;
 use crate::error::{Fault, Result, try_with_capacity};
-use crate::ops::index::{Checks, Selector};
+use crate::ops::index::{Checks, Selector, TALLY_LEN};
 use crate::ops::map::MapOp;
 use crate::ops::{self, Operand};
 use crate::scalar::Scalar;
@@ -124,13 +124,14 @@ pub fn clamp<A: Element, B: Element, D: Dimension, E: Dimension>(
 pub fn index<A: Element, D: Dimension>(source: &ArrayRef<A, D>, selectors: &[Selector]) -> Result<ArrayD<A>> {
     let source = view(source);
     call(selectors.iter().map(Selector::view).chain([source]), || {
-        let shape = ops::index::shape(&source, selectors)?;
+        let mut tally = [0; TALLY_LEN];
+        let shape = ops::index::shape(&source, selectors, &mut tally)?;
         let len = shape::count(&shape, isize::MAX as usize)?;
         let mut elements = try_with_capacity(len)?;
         elements.resize(len, A::default());
         let mut result = ArrayD::from_shape_vec(&shape[..], elements)
             .map_err(|_| Fault::TooLarge { shape: shape.to_vec(), limit: isize::MAX as usize })?;
-        ops::index::gather(&source, selectors, &view_mut(&mut result)?, Checks::AsUsed)?;
+        ops::index::gather(&source, selectors, &view_mut(&mut result)?, Checks::AsUsed(&tally))?;
         Ok(result)
     })
 }

@@ -2,7 +2,7 @@ use super::model::{Bits, Value::Int, value};
 use super::subject::Subject;
 use super::*;
 use crate::ErrorKind;
-use crate::ops::index::{self, Checks, Selector};
+use crate::ops::index::{self, Checks, Selector, TALLY_LEN};
 use crate::tuning::{AHEAD_BYTES, SHORT_ROW_BYTES};
 use crate::view::Item;
 use ndarray::{Array1, ArrayD, Axis, Dimension, indices};
@@ -90,10 +90,31 @@ fn gathers_by_positions_and_masks() {
         let elements: Vec<_> = source.elements().into_iter().collect();
         let expected = picks.numbers.mapv(|number| canonical(item, elements[number]));
         at_every_setting(|| {
-            assert_eq!(index::shape(&source.view(), &picks.selectors()).unwrap()[..], result.dims);
-            let checks = if rng.bool() { Checks::First } else { Checks::AsUsed };
+            let tally = &mut [0; TALLY_LEN][..[0, 3, TALLY_LEN][rng.usize(..3)]];
+            assert_eq!(index::shape(&source.view(), &picks.selectors(), tally).unwrap()[..], result.dims);
+            let checks = if rng.bool() { Checks::First } else { Checks::AsUsed(tally) };
             index::gather(&source.view(), &picks.selectors(), &result.view_mut(), checks).unwrap();
             result.check(&expected);
+        });
+    });
+}
+
+#[test]
+fn a_mask_that_changes_after_it_is_counted_is_refused() {
+    for_cases([1, 4, 100].into_iter().flat_map(|width| [(width, 0), (width, 1)]), |rng, &(width, truth)| {
+        let (item, rows) = (Item::Number(DType::U8), 300_000 / width);
+        let mut bits = ArrayD::from_shape_simple_fn(vec![rows], || Bits::from(rng.bool()));
+        let counted = Subject::contiguous(rng, DType::Bool, &bits);
+        *bits.iter_mut().skip(rng.usize(..rows / 2)).find(|bit| **bit != truth).unwrap() = truth;
+        let (changed, table) =
+            (Subject::contiguous(rng, DType::Bool, &bits), Subject::row_major(rng, item, &[rows, width]));
+        let mut tally = [0; TALLY_LEN];
+        let shape = index::shape(&table.view(), &[Selector::new(0, 0, counted.view())], &mut tally).unwrap();
+        let (result, selectors) = (Subject::row_major(rng, item, &shape), [Selector::new(0, 0, changed.view())]);
+        at_every_setting(|| {
+            let error =
+                index::gather(&table.view(), &selectors, &result.view_mut(), Checks::AsUsed(&tally)).unwrap_err();
+            assert_eq!(error.to_string(), "a mask or an index changed while it was being read");
         });
     });
 }
@@ -200,7 +221,7 @@ fn one_bad_position_anywhere_changes_nothing() {
                 &table.view(),
                 &selectors,
                 &Subject::output(rng, item, &[count]).view_mut(),
-                Checks::AsUsed,
+                Checks::AsUsed(&[]),
             );
             for error in [read, written, unchecked.unwrap_err()] {
                 assert_eq!(error.kind(), ErrorKind::Index);

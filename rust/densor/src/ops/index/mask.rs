@@ -17,6 +17,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const MOST_PIECES: usize = 256;
 
+/// The room for any mask's counts.
+pub const TALLY_LEN: usize = MOST_PIECES + 1;
+
 pub struct MaskScan {
     mask: Ptr,
     /// Steps through the mask, and through the source beside it.
@@ -40,7 +43,8 @@ pub unsafe fn truths<S: Isa>(at: Ptr, step: isize, len: usize) -> u64 {
 }
 
 impl MaskScan {
-    pub fn new(source: &View, selector: &Selector) -> Result<Self> {
+    /// Counts the mask, unless `tally` holds the counts that [`MaskScan::save`] gave for it.
+    pub fn new(source: &View, selector: &Selector, tally: &[usize]) -> Result<Self> {
         let (mask, len) = (&selector.view, selector.view.len());
         let row_bytes = (source.len() / len.max(1)).saturating_mul(source.item().size()).max(1);
         let piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
@@ -51,6 +55,11 @@ impl MaskScan {
         }
         scan.nest = Nest::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
         scan.nest.merge();
+        // Counts that ascend from zero are safe even if they are wrong, as those of a changed mask are.
+        if let Some(saved) = tally.get(..scan.before.len()).filter(|saved| saved[0] == 0 && saved.is_sorted()) {
+            scan.before.iter_mut().zip(saved).for_each(|(before, &saved)| *before.get_mut() = saved);
+            return Ok(scan);
+        }
         pool::split(scan.pieces(), len, |pieces| {
             // SAFETY: the nest spans the mask.
             unsafe { simd::dispatch(Count(&scan, pieces)) };
@@ -62,6 +71,11 @@ impl MaskScan {
             *count = total;
         }
         Ok(scan)
+    }
+
+    /// Stores the counts in as much of `tally` as they need, or as there is.
+    pub fn save(&self, tally: &mut [usize]) {
+        tally.iter_mut().zip(&self.before).for_each(|(saved, before)| *saved = before.load(Relaxed));
     }
 
     fn before(&self, piece: usize) -> usize {
@@ -195,16 +209,23 @@ impl Kernel for Scan<'_> {
             elements,
             #[inline(always)]
             |[mask, source], len| {
-                for start in (0..len).step_by(64) {
-                    let at = scan.mask.at(mask).step(start, mask_step);
-                    // SAFETY: bytes of the run.
-                    let mut bits = unsafe { truths::<S>(at, mask_step, (len - start).min(64)) };
-                    while bits != 0 {
-                        batch[filled].write(source + (start + bits.trailing_zeros() as usize) as isize * source_step);
-                        filled += 1;
-                        bits &= bits - 1;
+                let mut done = 0;
+                while done < len {
+                    let (at, room) = (scan.mask.at(mask), batch.as_mut_ptr());
+                    let first = |done: usize| source + done as isize * source_step;
+                    // SAFETY: bytes of the run, and the batch has room for 64 more.
+                    unsafe {
+                        // This loop makes no call, so that its values stay in registers.
+                        while mask_step == 1 && len - done > 64 && filled <= BATCH - 128 {
+                            filled +=
+                                list(S::nonzero_bits(at.skip::<u8>(done)), first(done), source_step, room.add(filled));
+                            done += 64;
+                        }
+                        let bits = truths::<S>(at.step(done, mask_step), mask_step, (len - done).min(64));
+                        filled += list(bits, first(done), source_step, room.add(filled));
+                        done += 64;
                     }
-                    if filled > BATCH - 64 {
+                    if filled > BATCH - 128 {
                         // SAFETY: the first `filled` are written.
                         flush(unsafe { batch[..filled].assume_init_ref() });
                         filled = 0;
@@ -214,5 +235,25 @@ impl Kernel for Scan<'_> {
         );
         // SAFETY: as above.
         flush(unsafe { batch[..filled].assume_init_ref() });
+    }
+}
+
+/// Writes the offset of each set bit, given the first bit's, and gives their number. It may write up to 64 in any case.
+#[inline(always)]
+unsafe fn list(mut bits: u64, first: isize, step: isize, mut to: *mut MaybeUninit<isize>) -> usize {
+    let count = bits.count_ones() as usize;
+    // Two at a time, wanted or not, since a branch for each bit cannot be predicted.
+    loop {
+        for _ in 0..2 {
+            // SAFETY: the caller's promise.
+            unsafe {
+                to.write(MaybeUninit::new(first.wrapping_add((bits.trailing_zeros() as isize).wrapping_mul(step))));
+                to = to.add(1);
+            }
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            return count;
+        }
     }
 }

@@ -21,6 +21,7 @@ use crate::ops::Operand;
 use crate::overlap::{Temporary, write_apart};
 use crate::shape::{self, Shape, Strides};
 use crate::view::{Item, Ptr, View, ViewMut};
+pub use mask::TALLY_LEN;
 use selection::Selection;
 use transfer::Transfer;
 
@@ -55,16 +56,21 @@ impl<'a> Selector<'a> {
 
 /// When positions are checked. Each is always checked again where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checks {
+pub enum Checks<'a> {
     /// In a pass of their own, so that a refused call leaves the destination as it was.
     First,
     /// Only as they are used: the destination is new, and is dropped after an error.
-    AsUsed,
+    /// With it comes the tally from the [`shape`] that it was made to, or an empty one.
+    AsUsed(&'a [usize]),
 }
 
-/// The shape of what `selectors` pick.
-pub fn shape(source: &View, selectors: &[Selector]) -> Result<Shape> {
-    Ok(Selection::new(source, selectors)?.shape)
+/// The shape of what `selectors` pick. A `tally` of [`TALLY_LEN`] takes counts that spare [`gather`] a pass over a mask.
+pub fn shape(source: &View, selectors: &[Selector], tally: &mut [usize]) -> Result<Shape> {
+    let selection = Selection::new(source, selectors, &[])?;
+    if let Some(mask) = selection.masks.first() {
+        mask.save(tally);
+    }
+    Ok(selection.shape)
 }
 
 fn check_same_item(a: &View, b: &View) -> Result<()> {
@@ -81,7 +87,7 @@ pub fn gather(source: &View, selectors: &[Selector], destination: &ViewMut, chec
         shape::check_destination(destination.dims(), source.dims())?;
         return copy(source, destination);
     }
-    let selection = Selection::new(source, selectors)?;
+    let selection = Selection::new(source, selectors, if let Checks::AsUsed(tally) = checks { tally } else { &[] })?;
     selection.check_destination(destination, checks)?;
     let inputs = selectors.iter().map(Selector::view).chain([*source]);
     write_apart(inputs, destination, |destination| {
@@ -96,11 +102,11 @@ pub fn locate(source: &View, selectors: &[Selector], destination: &ViewMut) -> R
     map::check_result("locate", DType::I64, destination.dtype()?)?;
     // SAFETY: `Transfer::Locate` only does arithmetic on the addresses, which here count elements from 0.
     let source = unsafe { View::trusted(Ptr::NULL, Item::Bytes(1), source.dims(), source.strides()) };
-    let selection = Selection::new(&source, selectors)?;
-    selection.check_destination(destination, Checks::AsUsed)?;
+    let selection = Selection::new(&source, selectors, &[])?;
+    selection.check_destination(destination, Checks::AsUsed(&[]))?;
     write_apart(selectors.iter().map(Selector::view), destination, |destination| {
         // SAFETY: the destination is writable i64 of the selection's shape, and apart from the indices.
-        unsafe { walk::walk(&selection, destination, Transfer::Locate, Checks::AsUsed) }
+        unsafe { walk::walk(&selection, destination, Transfer::Locate, Checks::AsUsed(&[])) }
     })
 }
 
@@ -128,7 +134,7 @@ pub fn put(target: &ViewMut, selectors: &[Selector], values: &View, accumulate: 
     let selectors: Vec<_> = (selectors.iter().zip(&own))
         .map(|(selector, own)| Selector { view: own.as_ref().map_or(selector.view, |own| own.view()), ..*selector })
         .collect();
-    let selection = Selection::new(target, &selectors)?;
+    let selection = Selection::new(target, &selectors, &[])?;
     shape::check_broadcast_to(values.dims(), &selection.shape)?;
     // SAFETY: the target is writable; the values broadcast to the selection, have its item, and are apart.
     unsafe { walk::walk(&selection, &values, transfer, Checks::First) }

@@ -47,14 +47,15 @@ pub fn check(source: &View, selectors: &[Selector]) -> Result<()> {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(source: &'a View<'a>, selectors: &'a [Selector<'a>]) -> Result<Self> {
+    /// `tally` is empty, or the [saved](MaskScan::save) counts of the first mask.
+    pub fn new(source: &'a View<'a>, selectors: &'a [Selector<'a>], mut tally: &[usize]) -> Result<Self> {
         check(source, selectors)?;
         let (mut masks, mut block) =
             (Vec::with_capacity(selectors.iter().filter(|it| it.is_mask()).count()), Shape::new());
         for selector in selectors {
             let count;
             let dims = if selector.is_mask() {
-                let scan = MaskScan::new(source, selector)?;
+                let scan = MaskScan::new(source, selector, std::mem::take(&mut tally))?;
                 count = [scan.count()];
                 masks.push(scan);
                 &count
@@ -83,7 +84,7 @@ impl<'a> Selection<'a> {
     pub fn check_destination(&self, destination: &View, checks: Checks) -> Result<()> {
         // A new destination was made to the shape that these same masks gave a moment ago.
         shape::check_destination(destination.dims(), &self.shape).map_err(|error| match checks {
-            Checks::AsUsed if !self.masks.is_empty() => Fault::IndexChanged.into(),
+            Checks::AsUsed(_) if !self.masks.is_empty() => Fault::IndexChanged.into(),
             _ => error,
         })
     }
