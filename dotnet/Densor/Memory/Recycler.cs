@@ -23,6 +23,7 @@ internal static class Recycler
     /// <summary>Oldest first, as is <see cref="Free"/>.</summary>
     private static readonly List<Slot> Lent = [];
     private static readonly List<Slot> Free = [];
+    private static readonly Pacer Pacer = new();
     private static long _bytes;
     private static bool _watching;
 
@@ -36,7 +37,6 @@ internal static class Recycler
         if (bytes <= MostBytes && TakeFree(typeof(T[]), length, spare) is (Slot slot, Array used))
         {
             fresh = false;
-            Charge(bytes);
             return new Storage<T>((T[])used, length, Lend(slot, used));
         }
 
@@ -56,6 +56,7 @@ internal static class Recycler
                 if (slot.Length >= length && slot.Length - length <= spare && slot.Type == type && slot.Array is { } array)
                 {
                     Remove(Free, i);
+                    Pacer.Reused(slot.Bytes);
                     return (slot, array);
                 }
             }
@@ -65,20 +66,12 @@ internal static class Recycler
 
         lock (Gate)
         {
+            Pacer.Pace(static () =>
+            {
+                Sweep();
+                return Lent.Sum(static slot => slot.Bytes);
+            });
             return Newest() ?? (Sweep() ? Newest() : null);
-        }
-    }
-
-    /// <summary>
-    /// Counts a reused array as young garbage of its size, which is never written. Leases alone are too small
-    /// to bring on the collection that frees them, and this leaves its timing to the runtime.
-    /// </summary>
-    private static void Charge(long bytes)
-    {
-        const int Piece = LeastBytes - 1000;
-        for (int before = GC.CollectionCount(0); bytes > 0 && GC.CollectionCount(0) == before; bytes -= Piece)
-        {
-            GC.KeepAlive(GC.AllocateUninitializedArray<byte>((int)Math.Min(bytes, Piece)));
         }
     }
 

@@ -95,16 +95,12 @@ public class RecyclingTests
     }
 
     [Fact]
-    public void AReusedArray_CountsAsAllocatedOnce_SoThatCollectionsKeepTheirPace()
+    public void ALoopOfResults_BringsOnTheCollectionsThatLetItReuseArrays()
     {
         ReleaseAll();
-        WeakReference first = Apart(() => new WeakReference(ArrayOf(Source + 1)));
-        GC.Collect(1);
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        DenseTensor<int> second = Source + 2;
-        long allocated = GC.GetAllocatedBytesForCurrentThread() - before;
-        Assert.Same(first.Target, ArrayOf(second));
-        Assert.InRange(allocated, 4 * Length, (4 * Length) + 10_000);
+        var large = new DenseTensor<int>(1 << 18);
+        HashSet<Array> arrays = [.. Enumerable.Range(0, 3000).Select(number => ArrayOf(large + number))];
+        Assert.InRange(arrays.Count, 1, 1000);
     }
 
     [Fact]
