@@ -26,7 +26,7 @@ internal sealed record Outcome(Workload Workload, Dictionary<string, double> Tim
 {
     public double Densor => Times[Contest.DensorName];
 
-    public KeyValuePair<string, double> Fastest => Times.Where(time => time.Key is not (Contest.DensorName or PythonPeers.Copy)).MinBy(time => time.Value);
+    public KeyValuePair<string, double> Fastest => Times.Where(time => Race.IsRival(time.Key)).MinBy(time => time.Value);
 
     public double Ratio => Fastest.Value / Densor;
 
@@ -37,8 +37,10 @@ internal sealed record Outcome(Workload Workload, Dictionary<string, double> Tim
 
 internal static class Race
 {
-    private const int Rounds = 9;
+    private const int Rounds = 9, CloseRounds = 30;
     private const double TurnSeconds = 0.04;
+
+    public static bool IsRival(string peer) => peer is not (Contest.DensorName or PythonPeers.Copy);
 
     /// <summary>Checks that every peer gives Densor's result, then times them all.</summary>
     public static Outcome Run(Workload workload, PythonPeers python)
@@ -70,12 +72,15 @@ internal static class Race
     {
         GC.Collect();
         double[] best = [.. entrants.Select(_ => double.MaxValue)];
-        for (int round = 0; round < Rounds; round++)
+        double Least(Func<string, bool> peers) => best.Where((_, i) => peers(entrants[i].Peer)).Min();
+        // A spelling that is far behind the same peer's best cannot come to count, nor later a peer far behind the fastest.
+        bool MayCount(int i, int round) => round < 4
+            || best[i] < 2 * Least(round >= Rounds && IsRival(entrants[i].Peer) ? IsRival : peer => peer == entrants[i].Peer);
+        for (int round = 0; round < CloseRounds; round++)
         {
             for (int i = 0; i < entrants.Length; i++)
             {
-                // A spelling that is far behind the same peer's best cannot come to count.
-                if (round < 4 || best[i] < 2 * best.Where((_, other) => entrants[other].Peer == entrants[i].Peer).Min())
+                if (MayCount(i, round))
                 {
                     best[i] = Math.Min(best[i], entrants[i].Time(TurnSeconds));
                     // Threads that spin after their work must not slow the next entrant.
