@@ -90,6 +90,7 @@ internal static class Catalogue
         Near("reverse-u8", "u8 [3001,2003]", () => Layouts.Permute<byte, byte>([3001, 2003], 1, 0)),
         Near("reverse-f16", "f16 [1531,1021]", () => Layouts.Permute<Half, Half>([1531, 1021], 1, 0)),
         Near("reverse-f64", "f64 [1001,999]", () => Layouts.Permute<double, double>([1001, 999], 1, 0)),
+        Near("reverse-1024", "[1024,1001]", () => Layouts.Permute<float, float>([1024, 1001], 1, 0)),
         Near("reverse-large", "i16 [4001,3001]", () => Layouts.Permute<short, short>([4001, 3001], 1, 0)),
         Near("split-2", "i16 [480001,2] to [2,480001]", () => Layouts.Permute<short, short>([480_001, 2], 1, 0)),
         Near("split-5", "[100003,5] to [5,100003]", () => Layouts.Permute<float, float>([100_003, 5], 1, 0)),

@@ -9,15 +9,27 @@ pub const PARALLEL_BYTES: usize = 384 << 10;
 /// Bytes that each thread must get, so that a large machine wakes few threads for a middling call.
 pub const BYTES_PER_THREAD: usize = 192 << 10;
 
-/// Bytes that a thread claims at least (`clamp-1m`).
-pub const CLAIM_BYTES: usize = 128 << 10;
+/// Bytes that a thread claims at least (`clamp-1m`, `mask-rows`).
+pub const CLAIM_BYTES: usize = 256 << 10;
+
+/// Bytes that the caller gets through before a waiting helper has begun (`mask-rows`, `clamp-boxes`).
+pub const LEAD_BYTES: usize = 64 << 10;
+
+/// Bytes in a piece of work that is never divided between threads.
+pub const PIECE_BYTES: usize = 128 << 10;
 
 /// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
 /// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
 pub const STREAM_BYTES: usize = 20 << 20;
 
-/// The same for a transpose, whose scattered stores gain from it sooner (`reverse-2048`, `reverse-3d`).
+/// The same for a transpose, whose scattered stores gain from it sooner (`reverse-2048`, `reverse-large`).
 pub const STREAM_TRANSPOSE_BYTES: usize = 12 << 20;
+
+/// Result bytes from which a transpose prefetches, which only slows one whose data is in cache (`reverse-3d`, `reverse-f64`).
+pub const FAR_TRANSPOSE_BYTES: usize = 10 << 20;
+
+/// Rows that lie a multiple of this apart share so few of a cache's sets that they evict each other (`reverse-1024`).
+pub const CROWDING_BYTES: usize = 1 << 10;
 
 /// Bytes from which a new tensor asks for huge pages, as NumPy's do (`mask`, `totensor`).
 pub const HUGE_PAGE_BYTES: usize = 4 << 20;
@@ -31,7 +43,7 @@ pub const DIRECT_BYTES: Range<usize> = 64 << 10..256 << 10;
 /// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`, `clamp-inner-85`).
 pub const SHORT_AXIS: usize = 128;
 
-/// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-2048`).
+/// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-f64`).
 pub const TRANSPOSE_BYTES: usize = 256 << 10;
 
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
@@ -52,5 +64,6 @@ pub const SHORT_ROW_BYTES: usize = 4 << 10;
 /// How many bytes ahead that loop, and the one that packs by a dense mask, prefetch (`mask-rows`, `mask`).
 pub const AHEAD_BYTES: usize = 2 << 10;
 
-/// True elements in 64 from which a mask compresses by table instead of bit by bit (`mask-10%`).
-pub const DENSE_MASK: usize = 12;
+/// True elements in 64, times the elements in a shuffle, from which a mask compresses by table instead of bit by
+/// bit (`mask-10%`).
+pub const DENSE_MASK: usize = 48;

@@ -142,13 +142,19 @@ impl Tiles<'_> {
     /// Visits each operand's part of the tiles numbered `range`.
     #[inline]
     pub fn for_each(&self, range: Range<usize>, mut visit: impl FnMut([Plane; OPERANDS], Extent)) {
+        self.for_each_at(range, |planes, extent, _| visit(planes, extent));
+    }
+
+    /// [`Tiles::for_each`], with the number of each tile's first column.
+    #[inline]
+    pub fn for_each_at(&self, range: Range<usize>, mut visit: impl FnMut([Plane; OPERANDS], Extent, usize)) {
         let grid = self.grid;
         self.nest.for_each(range, |offsets| {
             let extent = Extent {
                 rows: self.full.rows.min(grid.rows.len - offsets[ROW] as usize),
                 cols: self.full.cols.min(grid.cols.len - offsets[COL] as usize),
             };
-            visit(std::array::from_fn(|i| grid.plane(i).moved(offsets[i])), extent);
+            visit(std::array::from_fn(|i| grid.plane(i).moved(offsets[i])), extent, offsets[COL] as usize);
         });
     }
 }

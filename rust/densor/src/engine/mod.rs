@@ -7,6 +7,7 @@
 pub mod carrier;
 mod cast;
 pub mod chunk;
+pub mod far;
 pub mod grid;
 pub mod lanes;
 pub mod nest;

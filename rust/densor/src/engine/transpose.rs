@@ -8,9 +8,10 @@ use super::carrier::Block;
 use super::nest::parts;
 use super::tile::{Extent, Plane, TileCopy};
 use crate::simd::{Isa, Vector};
+use crate::tuning::CROWDING_BYTES;
 
 /// Bytes in a lane.
-const LANE: usize = 16;
+pub const LANE: usize = 16;
 
 /// Calls `$function` for the `$count` channels that a square block is too large for, or gives false.
 macro_rules! for_channels {
@@ -41,9 +42,13 @@ pub unsafe fn in_registers<S: Isa, const W: usize>(mut copy: TileCopy) -> bool {
     // SAFETY: the caller's promise, and each function's own conditions as tested here.
     unsafe {
         if columns_run && rows >= side && cols >= side * S::Wide::LANES {
-            squares::<S::Wide, W>(copy)
+            // Target rows that crowd each other out of the cache get several lines at a time, unless the source's do too.
+            match [copy.to.row, copy.from.col].map(|step| step % CROWDING_BYTES as isize == 0) {
+                [false, _] => squares::<S::Wide, W>(copy, 1),
+                [true, crowded] => squares::<S::Wide, W>(copy, if crowded { 2 } else { 8 }),
+            }
         } else if columns_run && rows >= side && cols >= side {
-            squares::<S::Narrow, W>(copy)
+            squares::<S::Narrow, W>(copy, 1)
         } else if columns_run && dense && cols < side && rows > cols {
             for_channels!(weave::<S::Wide, W>(copy), cols)
         } else if (columns_run || rows == 1) && rows as isize <= channels {
@@ -84,41 +89,44 @@ unsafe fn unshuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; 
 
 /// The starts of blocks of `size` that cover `0..len`. The last overlaps the one before instead of ending short.
 #[inline(always)]
-fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
+pub fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(size)).map(move |block| (block * size).min(len - size))
 }
 
-/// Needs contiguous source columns, and at least one block of rows and of columns.
+/// Goes down the rows with so many blocks `abreast`. Needs contiguous source columns, and at least one block.
 #[inline(always)]
-unsafe fn squares<V: Vector, const W: usize>(copy: TileCopy) -> bool {
+pub unsafe fn squares<V: Vector, const W: usize>(copy: TileCopy, abreast: usize) -> bool {
     // SAFETY: the caller's promise.
     unsafe {
         match W {
-            1 => squares_of::<V, W, 8>(copy),
-            2 => squares_of::<V, W, 4>(copy),
-            4 => squares_of::<V, W, 2>(copy),
-            _ => squares_of::<V, W, 1>(copy),
+            1 => squares_of::<V, W, 8>(copy, abreast),
+            2 => squares_of::<V, W, 4>(copy, abreast),
+            4 => squares_of::<V, W, 2>(copy, abreast),
+            _ => squares_of::<V, W, 1>(copy, abreast),
         }
     }
     true
 }
 
 #[inline(always)]
-unsafe fn squares_of<V: Vector, const W: usize, const K: usize>(TileCopy { from, to, extent }: TileCopy) {
-    let side = 2 * K;
-    let lane_step = side as isize * from.col;
-    for col in covering(extent.cols, side * V::LANES) {
+unsafe fn squares_of<V: Vector, const W: usize, const K: usize>(copy: TileCopy, abreast: usize) {
+    let (TileCopy { from, to, extent }, side) = (copy, 2 * K);
+    let (lane_step, block_cols) = (side as isize * from.col, side * V::LANES);
+    let abreast = abreast.min(extent.cols / block_cols).max(1);
+    for first in covering(extent.cols, abreast * block_cols) {
         for row in covering(extent.rows, side) {
-            let (source, target) = (from.element(row, col), to.element(row, col));
-            // SAFETY: the block lies within both rectangles.
-            unsafe {
-                let mut block = [[V::load_lanes(source, lane_step); K]; 2];
-                for i in 1..side {
-                    block[i / K][i % K] = V::load_lanes(source.step(i, from.col), lane_step);
-                }
-                let block = shuffle::<V, W, K>(block, side.ilog2());
-                for i in 0..side {
-                    target.step(i, to.row).write(block[i / K][i % K]);
+            for col in (0..abreast).map(|block| first + block * block_cols) {
+                let (source, target) = (from.element(row, col), to.element(row, col));
+                // SAFETY: the block lies within both rectangles.
+                unsafe {
+                    let mut block = [[V::load_lanes(source, lane_step); K]; 2];
+                    for i in 1..side {
+                        block[i / K][i % K] = V::load_lanes(source.step(i, from.col), lane_step);
+                    }
+                    let block = shuffle::<V, W, K>(block, side.ilog2());
+                    for i in 0..side {
+                        target.step(i, to.row).write(block[i / K][i % K]);
+                    }
                 }
             }
         }

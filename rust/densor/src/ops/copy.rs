@@ -2,16 +2,15 @@
 
 use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
+use crate::engine::far;
 use crate::engine::grid::Grid;
 use crate::engine::nest::{Axis, Nest};
-use crate::engine::stream;
-use crate::engine::tile::TileCopy;
 use crate::error::{Fault, Result};
 use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{STAGE_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{STAGE_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// Copies `source`, which broadcasts to `destination` and may overlap it.
@@ -40,33 +39,11 @@ pub fn copy(source: &View, destination: &ViewMut) -> Result<()> {
     // SAFETY: the grid spans the two views, which are now apart.
     unsafe {
         let grid = Grid::new(nest, origins, [unit(to), unit(from), 0, 0]);
-        match carrier.is_identity() && is_large_transpose(&grid, unit(to)) {
-            true => stream_transpose(&grid, unit(to)),
+        match carrier.is_identity() && far::suits(&grid, unit(to)) {
+            true => far::transpose(&grid, unit(to)),
             false => copy_tiles(&grid, carrier),
         }
     }
-}
-
-fn is_large_transpose(grid: &Grid, width: usize) -> bool {
-    let (extent, tile) = (grid.extent(), stream::transpose_tile(width));
-    simd::STREAMS
-        && grid.count().saturating_mul(width) >= STREAM_TRANSPOSE_BYTES
-        && [grid.plane(0).col, grid.plane(1).row] == [width as isize; 2]
-        && extent.rows >= tile.rows / 2
-        && extent.cols >= tile.cols
-}
-
-unsafe fn stream_transpose(grid: &Grid, width: usize) -> Result<()> {
-    // Streamed stores cost the same in any order, so the tiles follow the source.
-    let tiles = grid.tiles_of(stream::transpose_tile(width), 1);
-    pool::split(tiles.count(), grid.bytes(), |range| {
-        // SAFETY: tiles lie within the views.
-        tiles.for_each(range, |[to, from, ..], extent| unsafe {
-            stream::transpose(TileCopy { from, to, extent }, width)
-        });
-        simd::stream_fence();
-        Ok(())
-    })
 }
 
 unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {

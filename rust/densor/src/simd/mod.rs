@@ -76,6 +76,14 @@ pub fn prefetch_lines(address: Ptr, lines: usize) {
     }
 }
 
+/// Asks for so many bytes from `address` on, which need not be valid, long before they are used.
+#[inline(always)]
+pub fn prefetch_far(address: Ptr, bytes: usize) {
+    for line in 0..bytes.div_ceil(LINE) {
+        arch::prefetch_outer(address.skip::<[u8; LINE]>(line));
+    }
+}
+
 /// A loop to compile for each instruction set.
 pub trait Kernel {
     type Output;
@@ -127,6 +135,8 @@ pub trait Isa {
     const VECTORS: bool = true;
     /// Whether [`Isa::shuffle`] is one instruction.
     const SHUFFLES: bool = false;
+    /// Whether [`Isa::permute`] is.
+    const PERMUTES: bool = false;
     /// The widest vector.
     type Wide: Vector;
     /// A vector of one lane.
@@ -144,6 +154,12 @@ pub trait Isa {
     #[inline(always)]
     unsafe fn shuffle(bytes: [u8; 16], order: [u8; 16]) -> [u8; 16] {
         order.map(|place| bytes[usize::from(place % 16)])
+    }
+
+    /// The words at the places that `order` lists, each below 8.
+    #[inline(always)]
+    unsafe fn permute(words: [u32; 8], order: [u8; 8]) -> [u32; 8] {
+        order.map(|place| words[usize::from(place % 8)])
     }
 
     /// Copies 32 bytes to an aligned address, past the cache. [`stream_fence`] must follow before anyone reads them.

@@ -124,5 +124,11 @@ pub fn prefetch(address: Ptr) {
     unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address.0, options(nostack, readonly, preserves_flags)) }
 }
 
+/// [`prefetch`], but not into the innermost cache.
+#[inline(always)]
+pub fn prefetch_outer(address: Ptr) {
+    unsafe { asm!("prfm pldl2keep, [{}]", in(reg) address.0, options(nostack, readonly, preserves_flags)) }
+}
+
 /// Nothing to do: Arm cores detect streaming writes themselves, so ours are plain stores.
 pub fn stream_fence() {}

@@ -57,6 +57,7 @@ struct Avx2;
 
 impl Isa for Avx2 {
     const SHUFFLES: bool = true;
+    const PERMUTES: bool = true;
     type Wide = __m256i;
     type Narrow = __m128i;
 
@@ -75,6 +76,14 @@ impl Isa for Avx2 {
         unsafe {
             let [bytes, order] = transmute::<[[u8; 16]; 2], [__m128i; 2]>([bytes, order]);
             transmute(_mm_shuffle_epi8(bytes, order))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn permute(words: [u32; 8], order: [u8; 8]) -> [u32; 8] {
+        unsafe {
+            let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(order)));
+            transmute(_mm256_permutevar8x32_epi32(transmute::<[u32; 8], __m256i>(words), order))
         }
     }
 
@@ -189,6 +198,12 @@ impl Vector for __m256i {
 #[inline(always)]
 pub fn prefetch(address: Ptr) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.0.cast()) }
+}
+
+/// [`prefetch`], but not into the innermost cache.
+#[inline(always)]
+pub fn prefetch_outer(address: Ptr) {
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.0.cast()) }
 }
 
 pub fn stream_fence() {

@@ -2,7 +2,7 @@ use super::model::value;
 use super::subject::Subject;
 use super::*;
 use crate::ops::copy::{copy, offsets};
-use crate::tuning::{STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{CROWDING_BYTES, FAR_TRANSPOSE_BYTES, STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Buffer, Item, View, ViewMut};
 
 fn check_copy(source: &Subject, destination: &Subject) {
@@ -99,21 +99,46 @@ fn transposes_through_small_and_large_tiles() {
 }
 
 #[test]
-fn streams_large_transposes_of_every_width() {
-    let _turn = exclusively();
-    for (width, rows) in [(1, 4099), (2, 33), (4, 130), (8, 1201), (8, 31)] {
+fn transposes_into_rows_that_crowd_the_cache() {
+    for_cases([1, 2, 4, 8].into_iter().flat_map(|width| [(width, 0), (width, 1)]), |rng, &(width, gap)| {
+        for cols in [40, 72, 136, 256, 264, 520, CROWDING_BYTES].map(|bytes| bytes / width) {
+            let (dims, pitch) = ([rng.usize(16..40), cols - rng.usize(..3)], (CROWDING_BYTES / width) as isize);
+            let [from, to] = [[1, pitch + gap], [pitch, 1]]
+                .map(|strides| Subject::laid_out(rng, Item::Bytes(width), &dims, strides.into()));
+            check_copy(&from, &to);
+        }
+    });
+}
+
+#[test]
+fn transposes_large_tensors_of_every_width() {
+    // The result's bytes, the width, the row length, and whether the rows lie whole cache lines apart.
+    let (far, streamed) = (FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES);
+    let cases = [
+        (far, 1, 515, false),
+        (far, 2, 129, true),
+        (far, 4, 257, false),
+        (far, 8, 32, false),
+        (streamed, 1, 2049, true),
+        (streamed, 1, 3001, false),
+        (streamed, 2, 190_001, false),
+        (streamed, 4, 256, true),
+        (streamed, 4, 515, true),
+        (streamed, 8, 1153, false),
+    ];
+    for_cases(cases, |rng, &(bytes, width, cols, lined_up): &(usize, usize, usize, bool)| {
         // Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
-        let cols = STREAM_TRANSPOSE_BYTES / width / rows + 1;
+        let rows = bytes / width / cols + 1;
         let source: Vec<_> =
             (0..rows * cols * width).map(|at| ((at as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
-        let (dims, pitch, skew) = ([rows, cols], cols + 3, 5);
-        let mut expected = vec![0; skew + rows * pitch * width];
+        let (dims, pitch) = ([rows, cols], if lined_up { cols.next_multiple_of(64) } else { (cols + 1) | 1 });
+        let mut expected = vec![0; rows * pitch * width];
         for (number, element) in source.chunks(width).enumerate() {
-            expected[skew + (number % rows * pitch + number / rows) * width..][..width].copy_from_slice(element);
+            expected[(number % rows * pitch + number / rows) * width..][..width].copy_from_slice(element);
         }
         at_every_setting(|| {
-            let (mut found, item) = (vec![0; expected.len()], Item::Bytes(width));
-            let (across, along) = ([1, rows as isize], [pitch as isize, 1]);
+            let (skew, item) = (rng.usize(..64), Item::Bytes(width));
+            let (mut found, across, along) = (vec![0; skew + expected.len()], [1, rows as isize], [pitch as isize, 1]);
             // SAFETY: both buffers are of these lengths, and outlive the views.
             unsafe {
                 let from =
@@ -122,9 +147,9 @@ fn streams_large_transposes_of_every_width() {
                     View::new(Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item }, 0, &dims, &along);
                 copy(&from.unwrap(), &ViewMut::new(to.unwrap()).unwrap()).unwrap();
             }
-            assert!(found == expected, "width {width}, {rows} rows");
+            assert!(found[..skew] == [0; 64][..skew] && found[skew..] == expected, "{skew} bytes in");
         });
-    }
+    });
 }
 
 #[test]

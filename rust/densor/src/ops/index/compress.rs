@@ -88,26 +88,26 @@ impl<C: Chunk> Kernel for Pick<C> {
 struct Compress<const W: usize>(Packing);
 
 impl<const W: usize> Compress<W> {
-    /// Elements that one shuffle packs.
-    const GROUP: usize = if W == 1 { 8 } else { 16 / W };
+    const BYTE_ORDERS: &[[u8; 16]; 256] = &orders(W);
+    const WORD_ORDERS: &[[u8; 8]; 256] = &orders(W.div_ceil(4));
+}
 
-    /// For each pattern of a group's mask bits, the byte order that brings the picked elements to the front.
-    const ORDERS: &[[u8; 16]; 256] = &{
-        let mut orders = [[0; 16]; 256];
-        let mut pattern = 0;
-        while pattern < 1 << Self::GROUP {
-            let (mut byte, mut kept) = (0, 0);
-            while byte < Self::GROUP * W {
-                if pattern >> (byte / W) & 1 == 1 {
-                    orders[pattern][kept] = byte as u8;
-                    kept += 1;
-                }
-                byte += 1;
+/// For each pattern of up to 8 mask bits, the order of `N` places that brings the picked elements to the front.
+const fn orders<const N: usize>(places_each: usize) -> [[u8; N]; 256] {
+    let mut orders = [[0; N]; 256];
+    let mut pattern = 0;
+    while pattern < 256 {
+        let (mut place, mut kept) = (0, 0);
+        while place < N {
+            if pattern >> (place / places_each) & 1 == 1 {
+                orders[pattern][kept] = place as u8;
+                kept += 1;
             }
-            pattern += 1;
+            place += 1;
         }
-        orders
-    };
+        pattern += 1;
+    }
+    orders
 }
 
 impl<const W: usize> Kernel for Compress<W> {
@@ -116,6 +116,9 @@ impl<const W: usize> Kernel for Compress<W> {
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> Option<usize> {
         let packing = Packing { width: W, step: W as isize, ..self.0 };
+        let by_words = S::PERMUTES && W >= 4;
+        // The elements that one shuffle packs.
+        let group = (if by_words { 32 / W } else { 16 / W }).min(8);
         // SAFETY: a shuffle, which reads and writes a whole vector, runs only where 16 elements more would fit.
         unsafe {
             packing.each_word::<S>(
@@ -123,16 +126,20 @@ impl<const W: usize> Kernel for Compress<W> {
                 |bits, start, written| {
                     let count = bits.count_ones() as usize;
                     let fits = start + 64 + 16 <= packing.len && written + count + 16 <= packing.room;
-                    if !(S::SHUFFLES && count >= DENSE_MASK && fits) {
+                    if !(S::SHUFFLES && count * group >= DENSE_MASK && fits) {
                         return packing.bit_by_bit(Exact::<[u8; W]>::new(), bits, start, written);
                     }
                     let (from, mut to) = (packing.from.skip::<[u8; W]>(start), packing.to.skip::<[u8; W]>(written));
                     for side in [from, to] {
                         prefetch_lines(side.skip::<u8>(AHEAD_BYTES), 64 * W / LINE);
                     }
-                    for group in 0..64 / Self::GROUP {
-                        let pattern = (bits >> (group * Self::GROUP)) as usize % (1 << Self::GROUP);
-                        to.write(S::shuffle(from.skip::<[u8; W]>(group * Self::GROUP).read(), Self::ORDERS[pattern]));
+                    for number in 0..64 / group {
+                        let pattern = (bits >> (number * group)) as usize % (1 << group);
+                        let from = from.skip::<[u8; W]>(number * group);
+                        match by_words {
+                            true => to.write(S::permute(from.read(), Self::WORD_ORDERS[pattern])),
+                            false => to.write(S::shuffle(from.read(), Self::BYTE_ORDERS[pattern])),
+                        }
                         to = to.skip::<[u8; W]>(pattern.count_ones() as usize);
                     }
                 },

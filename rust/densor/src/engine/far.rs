@@ -1,0 +1,144 @@
+//! Transposes that are too large for a core's own caches.
+//!
+//! The hardware cannot follow so many short runs, so the tiles follow the source, and each asks for the lines of a
+//! later one as it goes.
+
+use super::grid::Grid;
+use super::stream;
+use super::tile::{Extent, Plane, TileCopy};
+use super::transpose::{LANE, covering, squares};
+use crate::error::Result;
+use crate::runtime::pool;
+use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_far};
+use crate::tuning::{FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES};
+use crate::view::Ptr;
+use std::mem::MaybeUninit;
+
+/// Bytes of each target row in a tile.
+const ROW_BYTES: usize = 1024;
+
+/// Whether [`transpose`] should do a copy of elements of `width` bytes.
+pub fn suits(grid: &Grid, width: usize) -> bool {
+    grid.count().saturating_mul(width) >= FAR_TRANSPOSE_BYTES
+        && [grid.plane(0).col, grid.plane(1).row] == [width as isize; 2]
+        && grid.rows.len * width >= LINE
+        && grid.cols.len * width >= ROW_BYTES / 4
+}
+
+/// # Safety
+/// The grid [`suits`], and spans a target and a source that are apart.
+pub unsafe fn transpose(grid: &Grid, width: usize) -> Result<()> {
+    let streams = simd::STREAMS && grid.count() * width >= STREAM_TRANSPOSE_BYTES && grid.cols.len * width >= ROW_BYTES;
+    // SAFETY: the caller's promise.
+    unsafe { if streams { streamed(grid, width) } else { cached(grid, width) } }
+}
+
+unsafe fn cached(grid: &Grid, width: usize) -> Result<()> {
+    let side = ROW_BYTES / width.max(4);
+    let tiles = grid.tiles_of(Extent { rows: side, cols: side }, 1);
+    pool::split(tiles.count(), grid.bytes(), |range| {
+        // Each tile waits until the next is known.
+        let mut waiting = None;
+        // SAFETY: tiles lie within the views.
+        tiles.for_each(range, |[to, from, ..], extent| unsafe {
+            if let Some(copy) = waiting.replace(TileCopy { from, to, extent }) {
+                Strips { copy, next_source: from, next_target: Some(to) }.run(width);
+            }
+        });
+        if let Some(last) = waiting {
+            // SAFETY: as above.
+            unsafe { last.run(width) };
+        }
+        Ok(())
+    })
+}
+
+/// Takes a line from each source column through a buffer. Only whole lines can be streamed, so each row of a tile
+/// starts and ends at the first line that starts in or after its nominal place.
+unsafe fn streamed(grid: &Grid, width: usize) -> Result<()> {
+    /// Room for the line beyond, and an odd number of lines, so that a column is spread over the cache's sets.
+    const PITCH: usize = ROW_BYTES + LINE;
+    #[repr(align(64))]
+    struct Buffer(MaybeUninit<[[u8; PITCH]; LINE]>);
+
+    let tiles = grid.tiles_of(Extent { rows: LINE / width, cols: ROW_BYTES / width }, 1);
+    pool::split(tiles.count(), grid.bytes(), |range| {
+        let mut buffer = Buffer(MaybeUninit::uninit());
+        let staged = Plane { at: Ptr(buffer.0.as_mut_ptr().cast()), row: PITCH as isize, col: width as isize };
+        tiles.for_each_at(range, |[to, from, ..], extent, first| {
+            let left = grid.cols.len - first;
+            // The bytes from the tile's nominal start to where a row passes from one tile to the next.
+            let edge = |row: usize, col: usize| match first + col {
+                0 => 0,
+                _ => (col * width + to.element(row, col).0.addr().wrapping_neg() % LINE).min(left * width),
+            };
+            let cols = match to.row % LINE as isize {
+                0 => edge(0, 0) / width..edge(0, extent.cols).div_ceil(width),
+                _ => 0..left.min(extent.cols + LINE / width),
+            };
+            if cols.is_empty() {
+                return;
+            }
+            let [from, into] = [from, staged].map(|plane| Plane { at: plane.element(0, cols.start), ..plane });
+            let copy = TileCopy { from, to: into, extent: Extent { cols: cols.len(), ..extent } };
+            // SAFETY: the columns lie within the views and the buffer, and cover each span. No two tiles' spans meet.
+            unsafe {
+                Strips { copy, next_source: from.moved(3 * LINE as isize), next_target: None }.run(width);
+                stream::spans(staged, to, extent.rows, |row| edge(row, 0)..edge(row, extent.cols));
+            }
+        });
+        simd::stream_fence();
+        Ok(())
+    })
+}
+
+/// A copy of contiguous columns to contiguous rows, and where a later one of that extent will read and write.
+struct Strips {
+    copy: TileCopy,
+    next_source: Plane,
+    next_target: Option<Plane>,
+}
+
+impl Strips {
+    unsafe fn run(self, width: usize) {
+        // SAFETY: the caller's promise, as for `TileCopy::run`.
+        unsafe {
+            match width {
+                1 => simd::dispatch(OfWidth::<1>(self)),
+                2 => simd::dispatch(OfWidth::<2>(self)),
+                4 => simd::dispatch(OfWidth::<4>(self)),
+                _ => simd::dispatch(OfWidth::<8>(self)),
+            }
+        }
+    }
+}
+
+struct OfWidth<const W: usize>(Strips);
+
+impl<const W: usize> Kernel for OfWidth<W> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Strips { copy, next_source, next_target } = self.0;
+        let (Extent { rows, cols }, strip) = (copy.extent, S::Wide::LANES * LANE / W);
+        if !S::VECTORS || cols < strip || rows < LANE / W {
+            // SAFETY: the caller's promise.
+            return unsafe { copy.run(W) };
+        }
+        let share = rows.div_ceil(cols.div_ceil(strip));
+        for (number, first) in covering(cols, strip).enumerate() {
+            for col in first..first + strip {
+                prefetch_far(next_source.element(0, col), rows * W);
+            }
+            if let Some(target) = next_target {
+                for row in number * share..rows.min((number + 1) * share) {
+                    prefetch_far(target.element(row, 0), cols * W);
+                }
+            }
+            let [from, to] = [copy.from, copy.to].map(|plane| Plane { at: plane.element(0, first), ..plane });
+            // SAFETY: a part of the copy, with at least one block.
+            unsafe { squares::<S::Wide, W>(TileCopy { from, to, extent: Extent { rows, cols: strip } }, 1) };
+        }
+    }
+}
