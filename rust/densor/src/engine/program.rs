@@ -23,6 +23,8 @@ pub enum Input<'a> {
         bits: u64,
         dtype: DType,
     },
+    /// A last input that the kernel reads once, however long its other inputs are.
+    Parameter(u64),
     /// A tensor, cast to `via` and then to `dtype`.
     Tensor {
         view: &'a View<'a>,
@@ -43,14 +45,14 @@ impl<'a> Input<'a> {
     fn origin(&self) -> Ptr {
         match self {
             Self::Unused => Ptr::NULL,
-            Self::Constant { bits, .. } => Ptr::of(bits),
+            Self::Constant { bits, .. } | Self::Parameter(bits) => Ptr::of(bits),
             Self::Tensor { view, .. } => view.origin(),
         }
     }
 
     fn carrier(&self) -> Result<Carrier> {
         Ok(match *self {
-            Self::Unused => Carrier::default(),
+            Self::Unused | Self::Parameter(_) => Carrier::default(),
             Self::Constant { dtype, .. } => Carrier::new(dtype, dtype),
             Self::Tensor { view, via, dtype } => Carrier::via(view.dtype()?, via, dtype),
         })
@@ -95,7 +97,7 @@ impl Program<'_> {
                     && (from + from_bytes <= to || to + to_bytes <= from || (from, from_bytes) == (to, to_bytes))
             }
             Input::Constant { .. } => false,
-            Input::Unused => true,
+            Input::Unused | Input::Parameter(_) => true,
         };
         let [a, b, c] = &self.inputs;
         let uniform = b.view().is_none() && c.view().is_none();
@@ -142,7 +144,11 @@ impl Program<'_> {
         carriers[0].streams = grid.streams();
         let plan = Plan {
             kernel: self.kernel,
-            used: 1 + self.inputs.iter().take_while(|input| !matches!(input, Input::Unused)).count(),
+            used: 1 + self
+                .inputs
+                .iter()
+                .take_while(|input| !matches!(input, Input::Unused | Input::Parameter(_)))
+                .count(),
             flat,
             period: match () {
                 () if steady(2) && steady(3) => 1,

@@ -257,7 +257,8 @@ fn chooses_and_normalises() {
         let dtype = any_dtype(rng);
         let (mask, y) =
             (Subject::input(rng, Item::Number(Bool), dims), Subject::output(rng, Item::Number(dtype), dims));
-        let sides = [Side::Tensor(Subject::input(rng, y.item, dims)), Side::random(rng, dtype, dims)];
+        let mut sides = [Side::Tensor(Subject::input(rng, y.item, dims)), Side::random(rng, dtype, dims)];
+        rng.shuffle(&mut sides);
         check(MapOp::Where, &mask, sides, &y, |mask, a, b| if mask == Int(1) { a } else { b }.unwrap());
 
         let (x, y) = (Subject::input(rng, Item::Number(U8), dims), Subject::output(rng, Item::Number(F32), dims));

@@ -12,10 +12,10 @@ mod transfer;
 mod walk;
 
 use super::copy::copy;
-use super::map::select::{bits_dtype, where_kernel};
+use super::map::select::{bits_dtype, choose};
 use super::map::{self, MapOp};
 use crate::dtype::DType;
-use crate::engine::program::{Input, Program};
+use crate::engine::program::Input;
 use crate::error::{Fault, Result};
 use crate::ops::Operand;
 use crate::overlap::{Temporary, write_apart};
@@ -160,11 +160,8 @@ fn fill(target: &ViewMut, mask: &Selector, value: &View) -> Result<bool> {
     // SAFETY: these are the mask's elements.
     let mask = unsafe { View::trusted(mask.view.origin(), Item::Number(DType::Bool), &dims, &strides) };
     let target = target.retyped(Item::Number(dtype));
-    let inputs = [
-        Input::Tensor { view: &mask, via: DType::Bool, dtype: DType::Bool },
-        Input::Constant { bits, dtype },
-        Input::Tensor { view: &target, via: dtype, dtype },
-    ];
-    Program { kernel: where_kernel(dtype), inputs, result: dtype }.run(&target)?;
+    let mask = Input::Tensor { view: &mask, via: DType::Bool, dtype: DType::Bool };
+    let old = Input::Tensor { view: &target, via: dtype, dtype };
+    choose(mask, Input::Constant { bits, dtype }, old, dtype).run(&target)?;
     Ok(true)
 }
