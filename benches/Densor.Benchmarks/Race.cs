@@ -37,7 +37,7 @@ internal sealed record Outcome(Workload Workload, Dictionary<string, double> Tim
 
 internal static class Race
 {
-    private const int Rounds = 9, CloseRounds = 30;
+    private const int Rounds = 9, CloseRounds = 20;
     private const double TurnSeconds = 0.04;
 
     public static bool IsRival(string peer) => peer is not (Contest.DensorName or PythonPeers.Copy);

@@ -6,7 +6,7 @@
 
 use super::{max_threads, with_ieee_floats};
 use crate::error::{Error, Result};
-use crate::tuning::{BYTES_PER_THREAD, CLAIM_BYTES, DIRECT_BYTES, PARALLEL_BYTES};
+use crate::tuning::{BYTES_PER_THREAD, CLAIM_BYTES, DIRECT_BYTES, LEAD_BYTES, PARALLEL_BYTES};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
 use std::ops::Range;
@@ -16,14 +16,15 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-const LINGER: Duration = Duration::from_micros(100);
+/// Long enough to outlast a young collection in the host (`mask`, `mask-rows`).
+const LINGER: Duration = Duration::from_micros(250);
 /// How long after two large calls have met every call works alone. A helper woken in the gaps between them would
 /// only take a core from one (`crowd`).
 const CROWDED: Duration = Duration::from_millis(20);
 /// Memory, not cores, limits these loops well before this.
 const MOST_THREADS: usize = 64;
 /// The largest claim, in units of the least. A helper gives up its core only between claims.
-const MOST_GRAINS: usize = 16;
+const MOST_GRAINS: usize = 8;
 
 type Task<'a> = dyn Fn(Range<usize>) -> Result<()> + Sync + 'a;
 
@@ -64,13 +65,14 @@ pub fn split(count: usize, bytes: usize, task: impl Fn(Range<usize>) -> Result<(
     match threads_for(bytes).min(count) {
         0 | 1 => task(0..count),
         threads => {
-            let grain = (CLAIM_BYTES / bytes.div_ceil(count)).clamp(1, count.div_ceil(4 * threads));
-            share(count, grain, threads, &task)
+            let units = |of: usize| (of / bytes.div_ceil(count)).min(count.div_ceil(threads));
+            share(count, units(LEAD_BYTES), units(CLAIM_BYTES).max(1), threads, &task)
         }
     }
 }
 
-fn share(count: usize, grain: usize, threads: usize, task: &Task) -> Result<()> {
+/// The caller's share is `lead` longer than the others, and a claim takes at least `grain`.
+fn share(count: usize, lead: usize, grain: usize, threads: usize, task: &Task) -> Result<()> {
     struct Leave;
     impl Drop for Leave {
         fn drop(&mut self) {
@@ -87,7 +89,10 @@ fn share(count: usize, grain: usize, threads: usize, task: &Task) -> Result<()> 
         return task(0..count);
     }
 
-    let boundary = |share: usize| (count as u128 * share as u128 / threads as u128) as usize;
+    let boundary = |share: usize| match share {
+        0 => 0,
+        _ => lead + ((count - lead) as u128 * share as u128 / threads as u128) as usize,
+    };
     let job = Arc::new(Job {
         // SAFETY: only the lifetime changes. The task is called on claimed ranges alone, and this function
         // neither returns nor unwinds until every range is done.

@@ -13,7 +13,7 @@ fn every_item_runs_once_however_many_callers_there_are() {
                 for count in (0..300).map(|count| count * (caller + 1)) {
                     let visits: Vec<_> = (0..count).map(|_| AtomicU8::new(0)).collect();
                     let visit = |item: usize| _ = visits[item].fetch_add(1, Relaxed);
-                    split(count, 1 << 24, |items| {
+                    split(count, PARALLEL_BYTES << (count % 7), |items| {
                         items.for_each(visit);
                         Ok(())
                     })

@@ -9,7 +9,7 @@ use crate::engine::nest::Nest;
 use crate::error::{Fault, Result, try_with_capacity};
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel};
-use crate::tuning::{BATCH, CLAIM_BYTES};
+use crate::tuning::{BATCH, PIECE_BYTES};
 use crate::view::{Ptr, View};
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -47,7 +47,7 @@ impl MaskScan {
     pub fn new(source: &View, selector: &Selector, tally: &[usize]) -> Result<Self> {
         let (mask, len) = (&selector.view, selector.view.len());
         let row_bytes = (source.len() / len.max(1)).saturating_mul(source.item().size()).max(1);
-        let piece_len = (CLAIM_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
+        let piece_len = (PIECE_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
         let before = (0..=len.div_ceil(piece_len)).map(|_| AtomicUsize::new(0)).collect();
         let mut scan = Self { mask: mask.origin(), nest: Nest::default(), len, piece_len, before };
         if len == 0 {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::runtime::pool;
 use crate::shape::Shape;
 use crate::simd::LINE;
-use crate::tuning::{BATCH, CLAIM_BYTES};
+use crate::tuning::{BATCH, PIECE_BYTES};
 use crate::view::{Item, View};
 use std::ops::Range;
 
@@ -134,12 +134,12 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
                         .visit(added..count, BATCH, &mut |first, offsets| loops.transfer(0..1, ALL, first, offsets));
                 }
             }
-            Picks::Positions { positions, count, batch: (CLAIM_BYTES / 2 / run_bytes).clamp(1, BATCH) }
+            Picks::Positions { positions, count, batch: (PIECE_BYTES / 2 / run_bytes).clamp(1, BATCH) }
         }
     };
 
     // One batch of offsets serves a group of the remaining points, few enough to stay in cache between batches.
-    let group = (CLAIM_BYTES / count.saturating_mul(run_bytes)).clamp(16.min(rests), rests);
+    let group = (PIECE_BYTES / count.saturating_mul(run_bytes)).clamp(16.min(rests), rests);
     let (groups, pieces) = (rests.div_ceil(group), picks.pieces());
     let visit = |number: usize, pieces: Range<usize>| {
         let rest = number * group..rests.min((number + 1) * group);
