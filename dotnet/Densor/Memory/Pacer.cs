@@ -85,8 +85,8 @@ internal sealed class Pacer
     private void Collect(Func<long> sweep)
     {
         long start = Stopwatch.GetTimestamp(), lent = _survivors + _reused;
-        // The survivors have moved on to generation 1.
-        GC.Collect(_survivors > 0 ? 1 : 0);
+        // Each collection of generation 0 alone would leave a nearly empty region in generation 1, and slow the next.
+        GC.Collect(1);
         _survivors = sweep();
         bool paid = Stopwatch.GetElapsedTime(start).TotalSeconds < Saving * Math.Min(lent - _survivors, _reused);
         (_wait, _nextWait) = paid ? (0, _nextWait / 2) : (_nextWait, Math.Min((2 * _nextWait) + 1, LongestWait));

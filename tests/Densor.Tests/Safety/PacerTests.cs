@@ -14,6 +14,13 @@ public class PacerTests
     public void ABurst_GetsACollectionForNearlyEveryRound() => Assert.InRange(Collections(pacer => pacer.Reused(Burst)), Rounds / 2, Rounds);
 
     [Fact]
+    public void ABurst_LeavesNoRegionsToPileUpInGenerationOne()
+    {
+        int before = GC.CollectionCount(1), asked = Collections(pacer => pacer.Reused(Burst));
+        Assert.InRange(GC.CollectionCount(1) - before, asked, int.MaxValue);
+    }
+
+    [Fact]
     public void ASlowLoop_GetsNone() => Assert.Equal(0, Collections(pacer =>
     {
         pacer.Reused(8 << 20);
