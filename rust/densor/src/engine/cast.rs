@@ -4,7 +4,7 @@ use super::lanes::{Run, RunKernel, kernel};
 use super::nest::parts;
 use crate::dtype::{DType, with_type};
 use crate::number::Number;
-use crate::simd::{self, Isa, Kernel};
+use crate::simd::{self, Isa, Kernel, LINE};
 use crate::view::Ptr;
 use arrayvec::ArrayVec;
 use half::f16;
@@ -102,24 +102,40 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
     unsafe fn run<S: Isa>(self) {
         let Run { output, inputs: [input, ..], len, .. } = *self.0;
         let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
-        // The wider side starts its vectors at an aligned address.
-        let head = (floats.0.addr().wrapping_neg() % 32 / size_of::<f32>()).min(len);
-        let blocks = (len - head) / 32;
-        // SAFETY: both loops stay below `len`.
+        // SAFETY: every element is below `len`. The runs are apart, so one may be converted twice.
         unsafe {
-            for first in (0..blocks).map(|block| head + 32 * block) {
-                for at in [first, first + 8, first + 16, first + 24] {
+            if len < 32 {
+                for i in 0..len {
+                    let (half, float) = (halves.skip::<f16>(i), floats.skip::<f32>(i));
                     match WIDEN {
-                        true => floats.skip::<f32>(at).write(S::widen_f16(halves.skip::<f16>(at).read())),
-                        false => halves.skip::<f16>(at).write(S::narrow_f16(floats.skip::<f32>(at).read())),
+                        true => float.write(S::widen_f16([half.read(); 8])[0]),
+                        false => half.write(S::narrow_f16([float.read(); 8])[0]),
                     }
                 }
+                return;
             }
-            for i in (0..head).chain(head + 32 * blocks..len) {
-                let (half, float) = (halves.skip::<f16>(i), floats.skip::<f32>(i));
+            // The first and the last block overlap those between, which start at an aligned output address.
+            let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
+            Self::block::<S>(halves, floats, 0);
+            for block in 0..(len - head) / 32 {
+                Self::block::<S>(halves, floats, head + 32 * block);
+            }
+            Self::block::<S>(halves, floats, len - 32);
+        }
+    }
+}
+
+impl<const WIDEN: bool> Halves<'_, WIDEN> {
+    /// Converts 32 elements from number `first` on.
+    #[inline(always)]
+    unsafe fn block<S: Isa>(halves: Ptr, floats: Ptr, first: usize) {
+        for at in [first, first + 8, first + 16, first + 24] {
+            let (halves, floats) = (halves.skip::<f16>(at), floats.skip::<f32>(at));
+            // SAFETY: the caller's promise.
+            unsafe {
                 match WIDEN {
-                    true => float.write(S::widen_f16([half.read(); 8])[0]),
-                    false => half.write(S::narrow_f16([float.read(); 8])[0]),
+                    true => floats.write(S::widen_f16(halves.read())),
+                    false => halves.write(S::narrow_f16(floats.read())),
                 }
             }
         }

@@ -60,6 +60,16 @@ fn casts_every_pair_of_dtypes() {
 }
 
 #[test]
+fn casts_f16_at_every_length_and_alignment() {
+    for_cases(0..400, |rng, &number| {
+        let mut items = [DType::F16, DType::F32].map(Item::Number);
+        items.rotate_left(number % 2);
+        let (source, distance) = (Subject::row_major(rng, items[0], &[number / 4]), rng.usize(..64));
+        check_copy(&source, &Subject::row_major(rng, items[1], &source.dims).placed(&source, distance));
+    });
+}
+
+#[test]
 fn splits_weaves_and_reorders_every_channel_count() {
     for_cases(
         [1, 2, 4, 8].into_iter().flat_map(|width| (1..=17).map(move |channels| (width, channels))),
