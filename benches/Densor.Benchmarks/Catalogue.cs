@@ -86,6 +86,7 @@ internal static class Catalogue
         Near("mask-fill-1%", "3,000,017", () => Indexing.MaskFill<float>(3_000_017, 0.01)),
         Near("mask-fill-u8", "3,000,017 u8, 99% true", () => Indexing.MaskFill<byte>(3_000_017, 0.99)),
         Near("scatter-rows", "write 5003 rows of [30011,200]", () => Indexing.Scatter([30_011, 200], 5003, accumulate: false)),
+        Near("scatter-add-far", "1,000,003 values into 4,000,037", () => Indexing.Scatter([4_000_037], 1_000_003, accumulate: true)),
         Near("scatter-add-rows", "add 5003 rows into [1009,200]", () => Indexing.Scatter([1009, 200], 5003, accumulate: true)),
         Near("reverse-u8", "u8 [3001,2003]", () => Layouts.Permute<byte, byte>([3001, 2003], 1, 0)),
         Near("reverse-f16", "f16 [1531,1021]", () => Layouts.Permute<Half, Half>([1531, 1021], 1, 0)),

@@ -58,6 +58,12 @@ pub const TINY_RUN: usize = 32;
 /// Offsets that indexing computes at a time (`elements`, `pairs`).
 pub const BATCH: usize = 1024;
 
+/// Bytes that positions can span from which the picked elements are prefetched (`pairs`, `elements-f64`).
+pub const FAR_PICK_BYTES: usize = 3 << 20;
+
+/// How many elements ahead.
+pub const FAR_PICKS_AHEAD: usize = 96;
+
 /// Bytes of a picked row up to which it is copied by our own loop, which prefetches as it goes (`rows`, `mask-rows`).
 pub const SHORT_ROW_BYTES: usize = 4 << 10;
 

@@ -3,7 +3,7 @@ use super::subject::Subject;
 use super::*;
 use crate::ErrorKind;
 use crate::ops::index::{self, Checks, Selector, TALLY_LEN};
-use crate::tuning::{AHEAD_BYTES, SHORT_ROW_BYTES};
+use crate::tuning::{AHEAD_BYTES, FAR_PICK_BYTES, FAR_PICKS_AHEAD, SHORT_ROW_BYTES};
 use crate::view::Item;
 use ndarray::{Array1, ArrayD, Axis, Dimension, indices};
 
@@ -159,6 +159,26 @@ fn adds_in_order_wherever_the_first_negative_position_is() {
         }
         index::put(&target.view_mut(), &[Selector::new(0, 0, positions.view())], &values.view(), true).unwrap();
         target.check(&expected);
+    });
+}
+
+#[test]
+fn reads_and_adds_in_a_table_too_large_for_the_cache() {
+    let cases = [(DType::I32, FAR_PICKS_AHEAD + 4), (DType::I64, FAR_PICKS_AHEAD + 35), (DType::I32, 2 * BATCH + 1)];
+    for_cases(cases, |rng, &(wide, count)| {
+        let (item, size) = (Item::Number(DType::I64), FAR_PICK_BYTES / 8);
+        let places: Vec<_> = (0..count).map(|_| rng.usize(..size)).collect();
+        let positions = Array1::from_iter(places.iter().map(|&place| place as Bits)).into_dyn();
+        let positions = Subject::contiguous(rng, wide, &positions);
+        let [table, other] = [size, count].map(|len| Subject::row_major(rng, item, &[len]));
+        let (selectors, mut sums) = ([Selector::new(0, 0, positions.view())], table.elements());
+        index::gather(&table.view(), &selectors, &other.view_mut(), Checks::First).unwrap();
+        other.check(&sums.select(Axis(0), &places));
+        for (&place, new) in places.iter().zip(other.elements()) {
+            sums[place] = (sums[place] + new) % (1 << 64);
+        }
+        index::put(&table.view_mut(), &selectors, &other.view(), true).unwrap();
+        table.check(&sums);
     });
 }
 

@@ -10,8 +10,8 @@ use crate::engine::nest::{Nest, parts};
 use crate::error::{Error, Fault, Result};
 use crate::number::Number;
 use crate::runtime::pool;
-use crate::simd::{self, Isa, Kernel};
-use crate::tuning::BATCH;
+use crate::simd::{self, Isa, Kernel, prefetch_far};
+use crate::tuning::{BATCH, FAR_PICKS_AHEAD};
 use crate::view::{Item, Ptr, View};
 use std::ops::Range;
 
@@ -35,7 +35,11 @@ enum Kind<'a> {
     },
 }
 
-pub struct Positions<'a>(Vec<Term<'a>>);
+pub struct Positions<'a> {
+    terms: Vec<Term<'a>>,
+    /// Whether using a batch takes so long that the hardware stops reading the positions ahead.
+    far: bool,
+}
 
 impl<'a> Positions<'a> {
     /// The selection must have elements.
@@ -58,12 +62,12 @@ impl<'a> Positions<'a> {
             nest.merge();
             Ok(Term { origin, nest, kind })
         });
-        terms.collect::<Result<_>>().map(Self)
+        Ok(Self { terms: terms.collect::<Result<_>>()?, far: selection.scatters_far() })
     }
 
     /// Checks every position, reading each once however often it repeats.
     pub fn check(&self) -> Result<()> {
-        for term in &self.0 {
+        for term in &self.terms {
             let Kind::Positions { selector, size, .. } = term.kind else { continue };
             let mut nest = term.nest.clone();
             nest.drop_repeats();
@@ -95,7 +99,7 @@ impl<'a> Positions<'a> {
     /// # Safety
     /// `target` is the writable source's origin, and `values` holds an element of `dtype` for each position.
     pub unsafe fn add_leading(&self, target: Ptr, values: Ptr, dtype: DType) -> usize {
-        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.0[..] else { return 0 };
+        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.terms[..] else { return 0 };
         let run = Stretch { at: *origin, step: nest.inner().steps[0], len: nest.count(), size: *size };
         if nest.axes().len() != 1
             || [run.step, *step] != [selector.view.item().size(), dtype.size()].map(|size| size as isize)
@@ -105,8 +109,8 @@ impl<'a> Positions<'a> {
         // SAFETY: the caller's promise.
         with_type!(dtype, T => unsafe {
             match is_wide(&selector.view) {
-                true => run.add_leading::<8, T>(target, values),
-                false => run.add_leading::<4, T>(target, values),
+                true => run.add_leading::<8, T>(target, values, self.far),
+                false => run.add_leading::<4, T>(target, values, self.far),
             }
         })
     }
@@ -117,9 +121,9 @@ impl<'a> Positions<'a> {
         // With no term at all, the block is a single point.
         offsets[0].write(0);
         for part in parts(range, batch.min(BATCH)) {
-            for (number, term) in self.0.iter().enumerate() {
+            for (number, term) in self.terms.iter().enumerate() {
                 // SAFETY: the first term writes as many offsets as the part has.
-                unsafe { term.add_to(part.clone(), Ptr(offsets.as_mut_ptr().cast()), number == 0) }?;
+                unsafe { term.add_to(part.clone(), Ptr(offsets.as_mut_ptr().cast()), number == 0, self.far) }?;
             }
             // SAFETY: as above.
             let offsets = unsafe { offsets[..part.len()].assume_init_ref() };
@@ -131,7 +135,7 @@ impl<'a> Positions<'a> {
 
 impl Term<'_> {
     /// Adds this term to the offsets at `sums`, which has room for `range`. The `first` term writes them.
-    unsafe fn add_to(&self, range: Range<usize>, mut sums: Ptr, first: bool) -> Result<()> {
+    unsafe fn add_to(&self, range: Range<usize>, mut sums: Ptr, first: bool, far: bool) -> Result<()> {
         let ([index_step], mut inside) = (self.nest.inner().steps, true);
         self.nest.runs(range.clone(), |[offset], len| {
             let at = self.origin.at(offset);
@@ -141,6 +145,9 @@ impl Term<'_> {
                     Kind::Offsets { .. } => (0..len).for_each(|i| add(sums, i, first, at.step(i, index_step).read())),
                     Kind::Positions { selector, size, step } => {
                         let run = Stretch { at, step: index_step, len, size };
+                        if far && matches!(index_step, 4 | 8) {
+                            prefetch_far(at.step(len, index_step), len * index_step as usize);
+                        }
                         inside &= match (is_wide(&selector.view), first) {
                             (true, true) => simd::dispatch(Scale::<8, true>(run, step, sums)),
                             (true, false) => simd::dispatch(Scale::<8, false>(run, step, sums)),
@@ -215,11 +222,17 @@ impl Stretch {
     }
 
     #[inline(never)]
-    unsafe fn add_leading<const W: usize, T: Number>(self, target: Ptr, values: Ptr) -> usize {
+    unsafe fn add_leading<const W: usize, T: Number>(self, target: Ptr, values: Ptr, far: bool) -> usize {
         let mut done = 0;
         // SAFETY: the caller's promise, and a position is used only once it is known to be inside.
         unsafe {
             while self.len - done >= 4 {
+                if far && self.len - done >= FAR_PICKS_AHEAD + 4 {
+                    for i in 0..4 {
+                        let coming = load::<W>(self.at.skip::<[u8; W]>(done + FAR_PICKS_AHEAD + i));
+                        prefetch_far(target.at(coming.wrapping_mul(size_of::<T>() as i64) as isize), 1);
+                    }
+                }
                 // Several are loaded before any store, since a load can have to wait for an earlier store's address.
                 let four = [0, 1, 2, 3].map(|i| load::<W>(self.at.skip::<[u8; W]>(done + i)) as usize);
                 if four.iter().any(|&position| position >= self.size) {

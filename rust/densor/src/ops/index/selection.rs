@@ -5,6 +5,7 @@ use super::{Checks, Selector};
 use crate::dtype::DType;
 use crate::error::{Fault, Result};
 use crate::shape::{self, Shape};
+use crate::tuning::FAR_PICK_BYTES;
 use crate::view::{Item, View};
 
 /// A checked list of selectors.
@@ -79,6 +80,13 @@ impl<'a> Selection<'a> {
         let shape = shape::collect(shape)?;
         shape::count(&shape, isize::MAX as usize)?;
         Ok(Self { source, selectors, masks, rest, block, block_at, shape })
+    }
+
+    /// Whether positions can pick from more memory than a core's own caches hold.
+    pub fn scatters_far(&self) -> bool {
+        let axes = self.selectors.iter().filter(|selector| !selector.is_mask()).map(|selector| selector.axis);
+        let span = |axis: usize| self.source.dims()[axis].saturating_mul(self.source.step(axis).unsigned_abs());
+        axes.map(span).any(|span| span >= FAR_PICK_BYTES)
     }
 
     pub fn check_destination(&self, destination: &View, checks: Checks) -> Result<()> {

@@ -5,7 +5,8 @@ use crate::dtype::{DType, with_type};
 use crate::engine::chunk::{Chunk, with_chunk};
 use crate::engine::nest::Axis;
 use crate::number::{Bool, Number};
-use crate::simd::{LINE, prefetch_lines};
+use crate::simd::{LINE, prefetch_far, prefetch_lines};
+use crate::tuning::FAR_PICKS_AHEAD;
 use crate::view::{Item, Ptr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub struct Batch<'a> {
     pub repeat: Axis<2>,
     /// For [long rows](Transfer::has_long_rows): skips the offsets whose 32-bit hash is not from the first to the second of these.
     pub owned: (u32, u32),
+    /// Whether the picked elements are unlikely to be in a core's own caches.
+    pub far: bool,
 }
 
 /// The [`Batch::owned`] of a thread that shares its rows with no other.
@@ -108,7 +111,13 @@ impl Batch<'_> {
             };
             for (number, part) in parts.iter().enumerate() {
                 prefetch_lines(picked.step(2, picked_step).at(low).skip::<[u8; LINE]>(number * lines), lines);
-                part.iter().copied().for_each(&mut visit);
+                match parts.get(number + FAR_PICKS_AHEAD / PART).filter(|_| self.far) {
+                    Some(coming) => part.iter().zip(coming).for_each(|(&offset, &coming)| {
+                        prefetch_far(picked.at(coming), 1);
+                        visit(offset);
+                    }),
+                    None => part.iter().copied().for_each(&mut visit),
+                }
             }
             rest.iter().copied().for_each(visit);
         }

@@ -50,6 +50,7 @@ struct Loops<'a> {
     run: Axis<2>,
     /// The remaining axes.
     rest: Nest<2>,
+    far: bool,
 }
 
 impl<'a> Loops<'a> {
@@ -68,7 +69,7 @@ impl<'a> Loops<'a> {
         let run = if inside { rest.take(0) } else { Axis::UNIT };
         let mut block = Nest::new(block, |axis| [other_step(block_at + axis)]);
         block.merge();
-        Self { source, other, transfer, block, run, rest }
+        Self { source, other, transfer, block, run, rest, far: selection.scatters_far() }
     }
 
     /// Transfers at `offsets`, of which the first is number `first`, for the points `rest` of the remaining axes.
@@ -79,7 +80,7 @@ impl<'a> Loops<'a> {
             self.rest.runs(rest.clone(), |[picked, other], len| {
                 let (picked, other) = (self.source.origin().at(picked), self.other.origin().at(other + in_block));
                 let repeat = Axis { len, ..self.rest.inner() };
-                let batch = Batch { picked, offsets, other, other_step, run: self.run, repeat, owned };
+                let batch = Batch { picked, offsets, other, other_step, run: self.run, repeat, owned, far: self.far };
                 // SAFETY: offsets are checked, the nests span both tensors, and the caller vouches for the rest.
                 unsafe { self.transfer.apply(batch, self.source.item()) };
             });
