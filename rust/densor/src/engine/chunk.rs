@@ -1,6 +1,7 @@
 //! Copying a fixed number of bytes many times, with the way to do it chosen before the loop.
 
 use super::lanes::copy_bytes;
+use crate::simd::LINE;
 use crate::view::Ptr;
 use std::marker::PhantomData;
 
@@ -90,3 +91,26 @@ macro_rules! with_chunk {
     };
 }
 pub(crate) use with_chunk;
+
+/// Copies more than a cache line without a call, and tells `at_line` where each line's worth starts.
+///
+/// # Safety
+/// Both addresses are valid for `bytes`, and apart.
+#[inline(always)]
+pub unsafe fn copy_lines(from: Ptr, to: Ptr, bytes: usize, at_line: impl Fn(usize)) {
+    // SAFETY: bytes within both. The `asm!` is no instruction: it keeps the loop from becoming a call.
+    let line = |at: usize| unsafe {
+        at_line(at);
+        to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; LINE]>());
+        std::arch::asm!("", options(nostack, preserves_flags));
+    };
+    // The stores between the first and the last overlap those two, in order to be aligned.
+    // SAFETY: as above.
+    unsafe { to.write(from.read::<[u8; 32]>()) };
+    let mut at = 32 - to.0.addr() % 32;
+    while at < bytes - LINE {
+        line(at);
+        at += LINE;
+    }
+    line(bytes - LINE);
+}

@@ -4,9 +4,10 @@
 //! later one as it goes.
 
 use super::grid::Grid;
+use super::nest::covering;
 use super::stream;
 use super::tile::{Extent, Plane, TileCopy};
-use super::transpose::{LANE, covering, squares};
+use super::transpose::{LANE, squares};
 use crate::error::Result;
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_far};

@@ -164,3 +164,9 @@ pub fn parts(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usi
         (part.start < part.end).then_some(part)
     })
 }
+
+/// The starts of blocks of `size` that cover `0..len`. The last overlaps the one before instead of ending short.
+#[inline(always)]
+pub fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(size)).map(move |block| (block * size).min(len - size))
+}

@@ -1,9 +1,10 @@
 //! Copies a rectangle of elements between any two layouts. Only their width matters.
 
-use super::chunk::{Chunk, with_chunk};
+use super::chunk::{Chunk, copy_lines, with_chunk};
 use super::lanes::copy_bytes;
 use super::transpose;
-use crate::simd::{self, Isa, Kernel};
+use crate::simd::{self, Isa, Kernel, LINE};
+use crate::tuning::ALIGN_BYTES;
 use crate::view::Ptr;
 
 /// Where a rectangle's elements are: the first, and the bytes to the next row and the next column.
@@ -113,9 +114,12 @@ impl TileCopy {
                     done *= 2;
                 }
             } else if from.col == step && to.col == step {
-                with_chunk!(extent.cols * width, chunk => for row in 0..extent.rows {
-                    chunk.copy(from.element(row, 0), to.element(row, 0));
-                });
+                match extent.cols * width {
+                    bytes if (LINE + 1..ALIGN_BYTES).contains(&bytes) => simd::dispatch(Rows(self, bytes)),
+                    bytes => with_chunk!(bytes, chunk => for row in 0..extent.rows {
+                        chunk.copy(from.element(row, 0), to.element(row, 0));
+                    }),
+                }
             } else {
                 match width {
                     1 => simd::dispatch(Rearrange::<1>(self)),
@@ -169,6 +173,22 @@ impl TileCopy {
                 _ if transpose::in_registers::<S, W>(self) => {}
                 _ => self.one_by_one::<T>(),
             }
+        }
+    }
+}
+
+/// A [`TileCopy`] of contiguous rows of so many bytes: more than a cache line, but too few to be worth a call each.
+struct Rows(TileCopy, usize);
+
+impl Kernel for Rows {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let Self(TileCopy { from, to, extent }, bytes) = self;
+        for row in 0..extent.rows {
+            // SAFETY: the caller's promise.
+            unsafe { copy_lines(from.element(row, 0), to.element(row, 0), bytes, |_| {}) };
         }
     }
 }

@@ -5,7 +5,7 @@
 //! and, run backwards, weaving planes together, for every element width and channel count.
 
 use super::carrier::Block;
-use super::nest::parts;
+use super::nest::{covering, parts};
 use super::tile::{Extent, Plane, TileCopy};
 use crate::simd::{Isa, Vector};
 use crate::tuning::CROWDING_BYTES;
@@ -85,12 +85,6 @@ unsafe fn unshuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; 
         }
     }
     halves
-}
-
-/// The starts of blocks of `size` that cover `0..len`. The last overlaps the one before instead of ending short.
-#[inline(always)]
-pub fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(size)).map(move |block| (block * size).min(len - size))
 }
 
 /// Goes down the rows with so many blocks `abreast`. Needs contiguous source columns, and at least one block.

@@ -1,9 +1,10 @@
 //! Transfers a contiguous row at each offset, asking for each a little early: the hardware cannot guess where it is.
 
 use super::transfer::{ALL, Batch, Transfer};
+use crate::engine::chunk::copy_lines;
 use crate::engine::lanes::{Run, copy_bytes};
 use crate::ops::map::arithmetic::add_kernel;
-use crate::simd::{self, Isa, Kernel, LINE, prefetch, prefetch_lines};
+use crate::simd::{self, Isa, Kernel, LINE, prefetch, prefetch_far, prefetch_lines};
 use crate::tuning::{AHEAD_BYTES, BATCH, SHORT_ROW_BYTES};
 use crate::view::Ptr;
 use std::mem::MaybeUninit;
@@ -15,20 +16,19 @@ type Sides = [Ptr; 2];
 /// As [`Transfer::apply`], for a batch that [has long rows](Transfer::has_long_rows) of so many `bytes`.
 #[inline(never)]
 pub unsafe fn transfer(transfer: Transfer, batch: &Batch, bytes: usize) {
-    let start = |coming: Sides| coming.map(|row| prefetch_lines(row, bytes.min(512).div_ceil(LINE)));
     // SAFETY: the caller's promise.
     unsafe {
         match transfer {
             Transfer::Add(dtype) => {
                 let (add, len) = (add_kernel(dtype), batch.run.len);
-                each_row(batch, 2, |[output, other], coming| {
-                    start(coming);
+                each_row(batch, 4, |[output, other], coming| {
+                    coming.into_iter().for_each(|row| prefetch_far(row, bytes.min(1024) + LINE / 2));
                     add(&Run { output, inputs: [output, other, Ptr::NULL], len, period: usize::MAX, streams: false });
                 });
             }
             _ if bytes <= SHORT_ROW_BYTES => simd::dispatch(ShortRows(transfer, batch, bytes)),
             _ => each_row(batch, 2, |sides, coming| {
-                start(coming);
+                coming.into_iter().for_each(|row| prefetch_lines(row, 8));
                 let [from, to] = from_and_to(transfer, sides);
                 copy_bytes(from, to, bytes);
             }),
@@ -45,8 +45,8 @@ fn from_and_to(transfer: Transfer, [picked, other]: Sides) -> [Ptr; 2] {
 #[inline(always)]
 fn each_row(batch: &Batch, ahead: usize, visit: impl Fn(Sides, Sides)) {
     let Batch { offsets, owned, repeat, other_step, .. } = *batch;
-    // Rows that start in the same 4 KiB have one owner, so that threads seldom write to one cache line.
-    let hash = |offset: isize| (((offset >> 12) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+    // Rows that start in the same 16 KiB have one owner, so that threads seldom write to one cache line.
+    let hash = |offset: isize| (((offset >> 14) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
     let mut numbers = [MaybeUninit::<usize>::uninit(); BATCH];
     let numbers = (owned != ALL).then(|| {
         let mut count = 0;
@@ -85,21 +85,9 @@ impl Kernel for ShortRows<'_> {
             #[inline(always)]
             |sides, [coming, _]| {
                 let [from, to] = from_and_to(transfer, sides);
-                // SAFETY: bytes within the row.
-                let line = |at: usize| unsafe {
-                    prefetch(coming.skip::<u8>(at));
-                    to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; LINE]>());
-                };
                 prefetch(coming);
-                // The stores between the first and the last overlap those two, in order to be aligned.
-                // SAFETY: as above.
-                unsafe { to.write(from.read::<[u8; 32]>()) };
-                let mut at = 32 - to.0.addr() % 32;
-                while at < bytes - LINE {
-                    line(at);
-                    at += LINE;
-                }
-                line(bytes - LINE);
+                // SAFETY: the caller's promise.
+                unsafe { copy_lines(from, to, bytes, |at| prefetch(coming.skip::<u8>(at))) };
             },
         );
     }

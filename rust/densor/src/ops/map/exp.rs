@@ -2,20 +2,33 @@
 //! has: all of them give the same bits. The error is below 2 ulp.
 //!
 //! `exp(x) = 2^n exp(r)`, with `|r|` at most half of ln 2. Finding `n` and `r` is one pass over a block and the rest
-//! another, because one long chain of dependent steps would leave most of the CPU idle.
+//! another, each for several vectors at once, because one long chain of dependent steps would leave most of the CPU idle.
 
 use crate::engine::lanes::Run;
-use crate::engine::nest::parts;
+use crate::engine::nest::{covering, parts};
 use crate::simd::{Isa, Kernel};
+use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 const BLOCK: usize = 256;
 
 pub trait Float: Copy + Default {
     /// `r`, and a float whose low bits hold `n` plus twice the bias. NaN passes through `r`.
     fn reduce(self) -> (Self, Self);
-    fn expand(r: Self, scale: Self) -> Self;
+    fn expand<const N: usize>(r: [Self; N], scale: [Self; N]) -> [Self; N];
+}
+
+/// One step, for each of `N` lanes.
+macro_rules! each {
+    ($i:ident => $step:expr) => {{
+        let mut results = [Default::default(); N];
+        for ($i, result) in results.iter_mut().enumerate() {
+            *result = $step;
+        }
+        results
+    }};
 }
 
 macro_rules! float {
@@ -41,7 +54,7 @@ macro_rules! float {
             }
 
             #[inline(always)]
-            fn expand(r: Self, scale: Self) -> Self {
+            fn expand<const N: usize>(r: [Self; N], scale: [Self; N]) -> [Self; N] {
                 const FRACTION: u32 = <$float>::MANTISSA_DIGITS - 1;
                 const TAYLOR: [$float; $terms] = {
                     let (mut terms, mut k, mut factorial) = ([1.0; $terms], 1, 1.0f64);
@@ -54,14 +67,18 @@ macro_rules! float {
                 };
 
                 // Terms go in pairs, which halves the chain of dependent steps. The first two go last, for accuracy.
-                let (square, mut tail) = (r * r, TAYLOR[$terms - 2] + TAYLOR[$terms - 1] * r);
+                let square: [Self; N] = each!(i => r[i] * r[i]);
+                let mut tail: [Self; N] = each!(i => TAYLOR[$terms - 2] + TAYLOR[$terms - 1] * r[i]);
                 for pair in (1..$terms / 2 - 1).rev() {
-                    tail = tail * square + (TAYLOR[2 * pair] + TAYLOR[2 * pair + 1] * r);
+                    tail = each!(i => tail[i] * square[i] + (TAYLOR[2 * pair] + TAYLOR[2 * pair + 1] * r[i]));
                 }
-                // 2^n in two factors, since it may be outside the range of a normal float.
-                let first = scale.to_bits() >> 1 << FRACTION;
-                let second = (scale.to_bits() << FRACTION).wrapping_sub(first);
-                (1.0 + (r + tail * square)) * <$float>::from_bits(first) * <$float>::from_bits(second)
+                let sum: [Self; N] = each!(i => 1.0 + (r[i] + tail[i] * square[i]));
+                each!(i => {
+                    // 2^n in two factors, since it may be outside the range of a normal float.
+                    let first = scale[i].to_bits() >> 1 << FRACTION;
+                    let second = (scale[i].to_bits() << FRACTION).wrapping_sub(first);
+                    sum[i] * <$float>::from_bits(first) * <$float>::from_bits(second)
+                })
             }
         }
     };
@@ -89,24 +106,70 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Kernel for Exp<'_, T, B
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Self(&Run { output, inputs: [xs, shifts, _], len, period, .. }, before, after, _) = self;
+        let Run { len, period, .. } = *self.0;
         assert!(period == 1 || period >= len, "shifts in a pattern");
-        let (mut rs, mut scales) = ([MaybeUninit::<T>::uninit(); BLOCK], [MaybeUninit::<T>::uninit(); BLOCK]);
-        // SAFETY: both passes stay below `len`, and the second reads what the first wrote.
-        unsafe {
-            let shift = if shifts.0.is_null() { T::default() } else { shifts.read() };
-            for part in parts(0..len, BLOCK) {
-                let (count, [xs, shifts, output]) =
-                    (part.len().min(BLOCK), [xs, shifts, output].map(|run| run.skip::<T>(part.start)));
-                for i in 0..count {
-                    let shift = if period == 1 { shift } else { shifts.skip::<T>(i).read() };
-                    let (r, scale) = before(xs.skip::<T>(i).read(), shift).reduce();
-                    (rs[i], scales[i]) = (MaybeUninit::new(r), MaybeUninit::new(scale));
-                }
-                for i in 0..count {
-                    output.skip::<T>(i).write(after(T::expand(rs[i].assume_init(), scales[i].assume_init())));
+        let mut between = MaybeUninit::<[[T; BLOCK]; 2]>::uninit();
+        let between = Ptr(between.as_mut_ptr().cast());
+        for part in parts(0..len, BLOCK) {
+            // SAFETY: the part is below `len`, and has at least as many elements as lanes.
+            unsafe {
+                match part.len() {
+                    32.. if S::VECTORS => self.block::<32>(part, between),
+                    8.. if S::VECTORS => self.block::<8>(part, between),
+                    _ => self.block::<1>(part, between),
                 }
             }
+        }
+    }
+}
+
+impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, After> {
+    /// Both passes over a part of at least `N` elements, with room for two blocks `between` them.
+    #[inline(always)]
+    unsafe fn block<const N: usize>(&self, part: Range<usize>, between: Ptr) {
+        let Self(Run { output, inputs: [xs, shifts, _], period, .. }, before, after, _) = self;
+        let [xs, own_shifts, output] = [xs, shifts, output].map(|run| run.skip::<T>(part.start));
+        // SAFETY: the caller's promise. The first pass has read all before the second writes, so they may be in place.
+        unsafe {
+            let shift = if shifts.0.is_null() { T::default() } else { shifts.read() };
+            let x = |i: usize| xs.skip::<T>(i).read();
+            match period {
+                1 => reduce_all::<T, N>(
+                    part.len(),
+                    between,
+                    #[inline(always)]
+                    |i| before(x(i), shift),
+                ),
+                _ => reduce_all::<T, N>(
+                    part.len(),
+                    between,
+                    #[inline(always)]
+                    |i| before(x(i), own_shifts.skip::<T>(i).read()),
+                ),
+            }
+            for at in covering(part.len(), N) {
+                let exp: [T; N] = T::expand(between.skip::<T>(at).read(), between.skip::<T>(BLOCK + at).read());
+                output.skip::<T>(at).write::<[T; N]>(each!(i => after(exp[i])));
+                // No instruction: it keeps the compiler from vectorising a second time, across the turns.
+                std::arch::asm!("", options(nostack, preserves_flags));
+            }
+        }
+    }
+}
+
+/// The first pass, over `len` arguments, into the two blocks at `to`.
+#[inline(always)]
+unsafe fn reduce_all<T: Float, const N: usize>(len: usize, to: Ptr, argument: impl Fn(usize) -> T) {
+    for at in covering(len, N) {
+        let (mut rs, mut scales) = ([T::default(); N], [T::default(); N]);
+        for lane in 0..N {
+            (rs[lane], scales[lane]) = argument(at + lane).reduce();
+        }
+        // SAFETY: the caller's promise of room. The `asm!` is as in the second pass.
+        unsafe {
+            to.skip::<T>(at).write(rs);
+            to.skip::<T>(BLOCK + at).write(scales);
+            std::arch::asm!("", options(nostack, preserves_flags));
         }
     }
 }
