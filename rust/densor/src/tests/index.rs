@@ -144,6 +144,26 @@ fn moves_contiguous_rows_of_every_length() {
 }
 
 #[test]
+fn adds_contiguous_rows_of_every_length() {
+    for_cases((60..300).chain([SHORT_ROW_BYTES, SHORT_ROW_BYTES + 8]), |rng, &bytes| {
+        let dtype = any_dtype(rng);
+        let places = Array1::from_shape_simple_fn(12, || rng.u128(..5)).into_dyn();
+        let positions = Subject::contiguous(rng, DType::I64, &places);
+        let [target, values] =
+            [5, 12].map(|rows| Subject::row_major(rng, Item::Number(dtype), &[rows, bytes / dtype.size()]));
+        let mut expected = target.elements();
+        for (&place, new) in places.iter().zip(values.values().outer_iter()) {
+            let mut row = expected.index_axis_mut(Axis(0), place as usize);
+            row.zip_mut_with(&new, |old, &new| *old = value(dtype, *old).plus(new).bits(dtype));
+        }
+        at_every_setting(|| {
+            index::put(&target.view_mut(), &[Selector::new(0, 0, positions.view())], &values.view(), true).unwrap();
+            target.check(&expected);
+        });
+    });
+}
+
+#[test]
 fn adds_in_order_wherever_the_first_negative_position_is() {
     for_cases((0..200).chain([BATCH + 7, 3 * BATCH]), |rng, &count| {
         let (dtype, wide, negative) =

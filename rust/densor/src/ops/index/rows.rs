@@ -1,12 +1,14 @@
 //! Transfers a contiguous row at each offset, asking for each a little early: the hardware cannot guess where it is.
 
 use super::transfer::{ALL, Batch, Transfer};
+use crate::dtype::with_type;
 use crate::engine::chunk::copy_lines;
-use crate::engine::lanes::{Run, copy_bytes};
-use crate::ops::map::arithmetic::add_kernel;
-use crate::simd::{self, Isa, Kernel, LINE, prefetch, prefetch_far, prefetch_lines};
+use crate::engine::lanes::copy_bytes;
+use crate::number::Number;
+use crate::simd::{self, Isa, Kernel, LINE, prefetch, prefetch_lines};
 use crate::tuning::{AHEAD_BYTES, BATCH, SHORT_ROW_BYTES};
 use crate::view::Ptr;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 /// A row's start on the picked side, then on the other.
@@ -19,13 +21,7 @@ pub unsafe fn transfer(transfer: Transfer, batch: &Batch, bytes: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match transfer {
-            Transfer::Add(dtype) => {
-                let (add, len) = (add_kernel(dtype), batch.run.len);
-                each_row(batch, 4, |[output, other], coming| {
-                    coming.into_iter().for_each(|row| prefetch_far(row, bytes.min(1024) + LINE / 2));
-                    add(&Run { output, inputs: [output, other, Ptr::NULL], len, period: usize::MAX, streams: false });
-                });
-            }
+            Transfer::Add(dtype) => with_type!(dtype, T => simd::dispatch(AddRows::<T>(batch, PhantomData))),
             _ if bytes <= SHORT_ROW_BYTES => simd::dispatch(ShortRows(transfer, batch, bytes)),
             _ => each_row(batch, 2, |sides, coming| {
                 coming.into_iter().for_each(|row| prefetch_lines(row, 8));
@@ -88,6 +84,48 @@ impl Kernel for ShortRows<'_> {
                 prefetch(coming);
                 // SAFETY: the caller's promise.
                 unsafe { copy_lines(from, to, bytes, |at| prefetch(coming.skip::<u8>(at))) };
+            },
+        );
+    }
+}
+
+/// Adds rows of more than a cache line to the picked ones, and with each line asks for one of a later pair.
+struct AddRows<'a, T>(&'a Batch<'a>, PhantomData<T>);
+
+impl<T: Number> Kernel for AddRows<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let (size, bytes) = (size_of::<T>(), self.0.run.len * size_of::<T>());
+        each_row(
+            self.0,
+            if bytes <= SHORT_ROW_BYTES { 2 } else { 0 },
+            #[inline(always)]
+            // SAFETY: bytes within the rows. The `asm!` is no instruction: it keeps each line's sums one block.
+            |[sums, values], coming| unsafe {
+                let line = std::convert::identity(
+                    #[inline(always)]
+                    |at: usize| {
+                        coming.into_iter().for_each(|row| prefetch(row.skip::<u8>(at)));
+                        let (mut line, [sums, values]) = ([0u8; LINE], [sums, values].map(|row| row.skip::<u8>(at)));
+                        for i in 0..LINE / size {
+                            let sum = sums.skip::<T>(i).read::<T>().plus(values.skip::<T>(i).read());
+                            Ptr(line.as_mut_ptr()).skip::<T>(i).write(sum);
+                        }
+                        line
+                    },
+                );
+                // The aligned lines overlap the first and the last, which are therefore computed before and stored after.
+                let (first, last) = (line(0), line(bytes - LINE));
+                let mut at = sums.0.addr().wrapping_neg() % LINE / size * size;
+                while at + LINE <= bytes {
+                    sums.skip::<u8>(at).write(line(at));
+                    std::arch::asm!("", options(nostack, preserves_flags));
+                    at += LINE;
+                }
+                sums.write(first);
+                sums.skip::<u8>(bytes - LINE).write(last);
             },
         );
     }

@@ -30,7 +30,7 @@ pub(in crate::ops) fn multiply_kernel(dtype: DType) -> RunKernel {
 }
 
 /// For any dtype but f16 and bf16.
-pub(in crate::ops) fn add_kernel(dtype: DType) -> RunKernel {
+fn add_kernel(dtype: DType) -> RunKernel {
     match dtype {
         DType::Bool => kernel!(|a: Bool, b: Bool| a.plus(b)),
         _ => wrapping!(dtype, |a, b| a.wrapping_add(b), a + b),
