@@ -28,7 +28,7 @@ public static class TensorRuntime
     }
 
     /// <summary>
-    /// The vector instructions in use: <c>scalar</c>, <c>sse2</c>, <c>avx2</c> or <c>neon</c>.
+    /// The vector instructions in use: <c>scalar</c>, <c>sse2</c>, <c>avx2</c>, <c>avx512</c> or <c>neon</c>.
     /// They are the best that the CPU has, up to the one that the environment variable <c>DENSOR_SIMD</c> names.
     /// </summary>
     public static unsafe string SimdLevel

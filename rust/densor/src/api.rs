@@ -169,7 +169,7 @@ pub fn set_max_threads(threads: NonZeroUsize) -> Result<()> {
     runtime::start(None).map(|()| runtime::set_max_threads(threads.get()))
 }
 
-/// The vector instructions in use: `scalar`, `sse2`, `avx2` or `neon`. `DENSOR_SIMD` caps them.
+/// The vector instructions in use: `scalar`, `sse2`, `avx2`, `avx512` or `neon`. `DENSOR_SIMD` caps them.
 ///
 /// # Errors
 /// As [`max_threads`].

@@ -18,6 +18,7 @@ public class ConformanceTests
     [InlineData("DENSOR_THREADS", "1", "1 threads")]
     [InlineData("DENSOR_SIMD", "scalar", "scalar")]
     [InlineData("DENSOR_SIMD", "sse2", "threads")]
+    [InlineData("DENSOR_SIMD", "avx2", "threads")]
     public void EveryCase_PassesUnder(string name, string value, string shown)
     {
         (int code, string text) = RunProgram("Densor.Probe", ["conformance", .. Files], null, (name, value));

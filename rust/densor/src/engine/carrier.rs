@@ -8,13 +8,18 @@ use crate::tuning::SHORT_AXIS;
 use crate::view::Ptr;
 use std::mem::MaybeUninit;
 
-/// Room on the stack for one tile.
+/// Room on the stack for a `T`, from the start of a cache line.
 #[repr(align(64))]
-pub struct Block(MaybeUninit<[u8; Block::BYTES]>);
+pub struct Room<T>(MaybeUninit<T>);
+
+/// Room for one tile.
+pub type Block = Room<[u8; 16 << 10]>;
 
 impl Block {
-    pub const BYTES: usize = 16 << 10;
+    pub const BYTES: usize = size_of::<Self>();
+}
 
+impl<T> Room<T> {
     #[inline(always)]
     pub const fn new() -> Self {
         Self(MaybeUninit::uninit())

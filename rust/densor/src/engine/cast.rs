@@ -1,5 +1,6 @@
 //! Converts contiguous runs from one dtype to another.
 
+use super::carrier::Room;
 use super::lanes::{Run, RunKernel, kernel};
 use super::nest::parts;
 use crate::dtype::{DType, with_type};
@@ -8,7 +9,6 @@ use crate::simd::{self, Isa, Kernel, LINE};
 use crate::view::Ptr;
 use arrayvec::ArrayVec;
 use half::f16;
-use std::mem::MaybeUninit;
 
 /// Elements that pass through a chain of conversions at a time.
 const LINK: usize = 512;
@@ -61,8 +61,8 @@ impl Cast {
 
     #[inline(never)]
     unsafe fn run_chain(&self, from: Ptr, to: Ptr, len: usize) {
-        let mut between = MaybeUninit::<[[u64; LINK]; 2]>::uninit();
-        let between = Ptr(between.as_mut_ptr().cast());
+        let mut between = Room::<[[u64; LINK]; 2]>::new();
+        let between = between.address();
         for part in parts(0..len, LINK) {
             let mut input = from.skip::<u8>(part.start * self.widths.0);
             for (number, link) in self.links.iter().enumerate() {

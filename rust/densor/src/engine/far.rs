@@ -3,6 +3,7 @@
 //! The hardware cannot follow so many short runs, so the tiles follow the source, and each asks for the lines of a
 //! later one as it goes.
 
+use super::carrier::Room;
 use super::grid::Grid;
 use super::nest::covering;
 use super::stream;
@@ -12,8 +13,6 @@ use crate::error::Result;
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_far};
 use crate::tuning::{FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES};
-use crate::view::Ptr;
-use std::mem::MaybeUninit;
 
 /// Bytes of each target row in a tile.
 const ROW_BYTES: usize = 1024;
@@ -59,13 +58,11 @@ unsafe fn cached(grid: &Grid, width: usize) -> Result<()> {
 unsafe fn streamed(grid: &Grid, width: usize) -> Result<()> {
     /// Room for the line beyond, and an odd number of lines, so that a column is spread over the cache's sets.
     const PITCH: usize = ROW_BYTES + LINE;
-    #[repr(align(64))]
-    struct Buffer(MaybeUninit<[[u8; PITCH]; LINE]>);
 
     let tiles = grid.tiles_of(Extent { rows: LINE / width, cols: ROW_BYTES / width }, 1);
     pool::split(tiles.count(), grid.bytes(), |range| {
-        let mut buffer = Buffer(MaybeUninit::uninit());
-        let staged = Plane { at: Ptr(buffer.0.as_mut_ptr().cast()), row: PITCH as isize, col: width as isize };
+        let mut buffer = Room::<[[u8; PITCH]; LINE]>::new();
+        let staged = Plane { at: buffer.address(), row: PITCH as isize, col: width as isize };
         tiles.for_each_at(range, |[to, from, ..], extent, first| {
             let left = grid.cols.len - first;
             // The bytes from the tile's nominal start to where a row passes from one tile to the next.

@@ -1,5 +1,6 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
+use super::carrier::Room;
 use crate::simd::{Isa, Kernel};
 use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES};
 use crate::view::Ptr;
@@ -99,7 +100,9 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
     unsafe fn run<S: Isa>(self) {
         let Run { output, inputs: [a, b, c], len, period, streams } = *self.run;
         let rule = self.rule;
-        let backwards = size_of::<A>() == size_of::<Out>() && !streams && aliases(a, output);
+        // A block that spans the whole aliasing distance is loaded before its stores, and does better forwards.
+        let spans = const { first_block::<S, A, Out>() * size_of::<Out>() >= ALIASING_BYTES };
+        let backwards = size_of::<A>() == size_of::<Out>() && !spans && !streams && aliases(a, output);
         let sweep = Sweep { output, len, period: period.min(len), streams, backwards };
         // SAFETY: a sweep asks for the elements that a run has alone, and an unused input has no size.
         unsafe {
@@ -116,6 +119,15 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
                 );
             }
         }
+    }
+}
+
+/// The elements in most blocks of a long run: enough for several vectors, whose loads then run ahead of their stores.
+const fn first_block<S: Isa, A, Out>() -> usize {
+    match (size_of::<A>(), size_of::<Out>(), S::WIDEST) {
+        (1, 1, _) | (2, 2, true) | (4, 4, true) => LONGEST_BLOCK,
+        (2, 2, false) | (8, 8, true) => 64,
+        _ => 32,
     }
 }
 
@@ -136,7 +148,8 @@ impl Sweep {
     unsafe fn run<S: Isa, A, Out: Copy>(self, element: impl Fn(usize, usize) -> Out) {
         let Self { output, len, .. } = self;
         let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
-        let head = if aligns { output.0.addr().wrapping_neg() % 32 / size_of::<Out>() } else { 0 };
+        let vector = if S::WIDEST { 64 } else { 32 };
+        let head = if aligns { output.0.addr().wrapping_neg() % vector / size_of::<Out>() } else { 0 };
         let ends = Self { streams: false, backwards: false, ..self };
         let middle = Self { streams: self.streams && aligns, backwards: self.backwards && aligns, ..self };
         // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
@@ -144,10 +157,9 @@ impl Sweep {
             let mut done = 0;
             if S::VECTORS {
                 done = ends.blocks::<S, Out, 1>(done..head, &element);
-                // Narrow elements need more to fill several vectors, whose loads then run ahead of their stores.
-                if const { size_of::<A>() == 1 && size_of::<Out>() == 1 } {
+                if const { first_block::<S, A, Out>() == LONGEST_BLOCK } {
                     done = middle.blocks::<S, Out, LONGEST_BLOCK>(done..len, &element);
-                } else if const { size_of::<A>() == 2 && size_of::<Out>() == 2 } {
+                } else if const { first_block::<S, A, Out>() == 64 } {
                     done = middle.blocks::<S, Out, 64>(done..len, &element);
                 }
                 done = middle.blocks::<S, Out, 32>(done..len, &element);
@@ -165,10 +177,8 @@ impl Sweep {
         range: Range<usize>,
         element: &impl Fn(usize, usize) -> Out,
     ) -> usize {
-        #[repr(align(32))]
-        struct Slot<T>(MaybeUninit<T>);
         let Self { output, period, streams, backwards, .. } = self;
-        let (count, mut slot) = ((range.end - range.start) / N, Slot::<[Out; N]>(MaybeUninit::uninit()));
+        let (count, mut slot) = ((range.end - range.start) / N, Room::<[Out; N]>::new());
         let end = range.start + count * N;
         let (mut start, step, phase_step) = match backwards {
             true => (end.wrapping_sub(N), N.wrapping_neg(), period.wrapping_sub(N)),
@@ -182,7 +192,7 @@ impl Sweep {
             }
             let place = output.skip::<Out>(start);
             // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
-            let to = if streams { Ptr(slot.0.as_mut_ptr().cast()) } else { place };
+            let to = if streams { slot.address() } else { place };
             // SAFETY: the block lies in the range. The `asm!` is no instruction: it keeps that stop, and keeps
             // the compiler from vectorising this loop a second time, across blocks.
             unsafe {

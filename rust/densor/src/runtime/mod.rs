@@ -27,10 +27,10 @@ pub fn start(cores: Option<NonZeroUsize>) -> Result<()> {
         .or(cores)
         .or_else(|| std::thread::available_parallelism().ok())
         .map_or(1, NonZeroUsize::get);
-    let cap = setting("DENSOR_SIMD", "scalar, sse2, neon or avx2", Level::parse)?;
+    let cap = setting("DENSOR_SIMD", "scalar, sse2, neon, avx2 or avx512", Level::parse)?;
     STARTED.call_once(|| {
         set_max_threads(threads);
-        simd::cap_level(cap.unwrap_or(Level::Avx2));
+        simd::cap_level(cap.unwrap_or(Level::Avx512));
     });
     Ok(())
 }

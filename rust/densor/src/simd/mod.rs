@@ -27,6 +27,8 @@ pub enum Level {
     /// The 128-bit vectors that every CPU of the architecture has.
     Baseline,
     Avx2,
+    /// AVX2, and AVX-512 for the kernels that [ask](Kernel::WIDEST).
+    Avx512,
 }
 
 impl Level {
@@ -35,6 +37,7 @@ impl Level {
             "scalar" => Some(Self::Scalar),
             "sse2" | "neon" => Some(Self::Baseline),
             "avx2" => Some(Self::Avx2),
+            "avx512" => Some(Self::Avx512),
             _ => None,
         }
     }
@@ -44,6 +47,7 @@ impl Level {
             Self::Scalar => "scalar",
             Self::Baseline => arch::BASELINE_NAME,
             Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
         }
     }
 }
@@ -56,7 +60,8 @@ pub fn level() -> Level {
     match LEVEL.load(Relaxed) {
         0 => Level::Scalar,
         1 => Level::Baseline,
-        _ => Level::Avx2,
+        2 => Level::Avx2,
+        _ => Level::Avx512,
     }
 }
 
@@ -87,12 +92,28 @@ pub fn prefetch_far(address: Ptr, bytes: usize) {
 /// A loop to compile for each instruction set.
 pub trait Kernel {
     type Output;
+    /// Whether it gains enough from AVX-512 to be compiled once more.
+    const WIDEST: bool = false;
 
     /// Implementations, and all that they call, are `#[inline(always)]`: that is what gives them the instructions.
     ///
     /// # Safety
     /// The CPU has `S`, and the kernel's addresses are valid as its type describes.
     unsafe fn run<S: Isa>(self) -> Self::Output;
+}
+
+/// A kernel that asks for [AVX-512](Kernel::WIDEST).
+pub struct Widest<K>(pub K);
+
+impl<K: Kernel> Kernel for Widest<K> {
+    type Output = K::Output;
+    const WIDEST: bool = true;
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) -> K::Output {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run::<S>() }
+    }
 }
 
 /// Runs `kernel` at the current level.
@@ -110,7 +131,9 @@ pub unsafe fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     unsafe {
         match level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => x86::with_avx2(kernel),
+            Level::Avx512 if const { K::WIDEST } => x86::with_avx512(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => x86::with_avx2(kernel),
             Level::Scalar => plain::<Scalar, K>(kernel),
             _ => plain::<arch::Baseline, K>(kernel),
         }
@@ -137,7 +160,9 @@ pub trait Isa {
     const SHUFFLES: bool = false;
     /// Whether [`Isa::permute`] is.
     const PERMUTES: bool = false;
-    /// The widest vector.
+    /// Whether plain loops get vectors of 64 bytes.
+    const WIDEST: bool = false;
+    /// The widest vector that moves lanes about.
     type Wide: Vector;
     /// A vector of one lane.
     type Narrow: Vector;
@@ -160,6 +185,12 @@ pub trait Isa {
     #[inline(always)]
     unsafe fn permute(words: [u32; 8], order: [u8; 8]) -> [u32; 8] {
         order.map(|place| words[usize::from(place % 8)])
+    }
+
+    /// The same bytes. With vectors, they are in one register, so that storing them is one store.
+    #[inline(always)]
+    unsafe fn joined(bytes: [u8; 16]) -> [u8; 16] {
+        bytes
     }
 
     /// Copies 32 bytes to an aligned address, past the cache. [`stream_fence`] must follow before anyone reads them.

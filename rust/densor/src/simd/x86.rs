@@ -1,4 +1,4 @@
-//! SSE2, which every x86-64 CPU has, and AVX2.
+//! SSE2, which every x86-64 CPU has, AVX2 and AVX-512.
 #![allow(
     clippy::undocumented_unsafe_blocks,
     reason = "each block is an intrinsic under the contract of `Isa` or `Vector`"
@@ -21,12 +21,29 @@ pub fn best_level() -> Level {
         && is_x86_feature_detected!("f16c")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("popcnt");
-    if avx2 { Level::Avx2 } else { Level::Baseline }
+    // No kernel needs VBMI2. The CPUs that lack it slow their clock for 512-bit vectors.
+    let avx512 = is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512dq")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("fma");
+    match (avx2, avx512) {
+        (true, true) => Level::Avx512,
+        (true, false) => Level::Avx2,
+        (false, _) => Level::Baseline,
+    }
 }
 
 #[target_feature(enable = "avx2,f16c,bmi1,popcnt")]
 pub unsafe fn with_avx2<K: Kernel>(kernel: K) -> K::Output {
-    unsafe { kernel.run::<Avx2>() }
+    unsafe { kernel.run::<Avx<false>>() }
+}
+
+/// The compiler widens a kernel's plain loops. [`Isa::Wide`] stays as it is.
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,popcnt")]
+pub unsafe fn with_avx512<K: Kernel>(kernel: K) -> K::Output {
+    unsafe { kernel.run::<Avx<true>>() }
 }
 
 pub struct Baseline;
@@ -53,11 +70,13 @@ impl Isa for Baseline {
     }
 }
 
-struct Avx2;
+/// AVX2, with AVX-512 if `WIDEST`.
+struct Avx<const WIDEST: bool>;
 
-impl Isa for Avx2 {
+impl<const WIDEST: bool> Isa for Avx<WIDEST> {
     const SHUFFLES: bool = true;
     const PERMUTES: bool = true;
+    const WIDEST: bool = WIDEST;
     type Wide = __m256i;
     type Narrow = __m128i;
 
@@ -88,6 +107,11 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    unsafe fn joined(bytes: [u8; 16]) -> [u8; 16] {
+        unsafe { transmute(in_register(transmute::<[u8; 16], __m128i>(bytes))) }
+    }
+
+    #[inline(always)]
     unsafe fn stream_32(from: Ptr, to: Ptr) {
         unsafe { _mm256_stream_si256(to.0.cast(), from.read()) }
     }
@@ -101,12 +125,17 @@ impl Isa for Avx2 {
     unsafe fn narrow_f16(floats: [f32; 8]) -> [f16; 8] {
         unsafe {
             let floats = transmute::<[f32; 8], __m256>(floats);
-            let mut halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(floats);
-            // No instruction: it keeps the result in a register. The form that converts into memory is slow on AMD.
-            asm!("/* {} */", inout(xmm_reg) halves, options(pure, nomem, nostack, preserves_flags));
-            transmute(halves)
+            // The form that converts into memory is slow on AMD.
+            transmute(in_register(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(floats)))
         }
     }
+}
+
+/// No instruction: it makes the compiler hold the whole vector in a register.
+#[inline(always)]
+fn in_register(mut vector: __m128i) -> __m128i {
+    unsafe { asm!("/* {} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags)) };
+    vector
 }
 
 /// `zip` and `unzip` from the intrinsics of one vector width.

@@ -25,12 +25,14 @@ fn exclusively() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `check` under each setting.
+/// Runs `check` under each setting. AVX-512 is one only on a CPU that has it.
 fn at_every_setting(mut check: impl FnMut()) {
-    for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5)] {
+    for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5), (Level::Avx512, 1)] {
         simd::cap_level(level);
         runtime::set_max_threads(threads);
-        check();
+        if level != Level::Avx512 || simd::level() == level {
+            check();
+        }
     }
 }
 

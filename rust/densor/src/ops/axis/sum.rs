@@ -6,11 +6,11 @@
 
 use super::fold::{Fetch, Fold};
 use super::lines::{GROUP, MOST_LINES};
+use crate::engine::carrier::Room;
 use crate::engine::nest::parts;
 use crate::number::Number;
 use crate::view::Ptr;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 pub trait Addend: Number + Default {
@@ -86,8 +86,8 @@ impl<T: Addend> Fold for Sum<T> {
     unsafe fn across(totals: &mut [T::Total], fetch: &mut Fetch, block: Range<usize>) {
         static ZEROS: [u64; MOST_LINES] = [0; MOST_LINES];
         let (count, zeros) = (totals.len().min(MOST_LINES), Ptr::of(&ZEROS));
-        let mut room = MaybeUninit::<[[T; MOST_LINES]; LANES]>::uninit();
-        let room = Ptr(room.as_mut_ptr().cast());
+        let mut room = Room::<[[T; MOST_LINES]; LANES]>::new();
+        let room = room.address();
         let mut lanes = [zeros; LANES];
         // SAFETY: rows and lanes have `count` elements, and a lane is `zeros` until it has been written.
         unsafe {

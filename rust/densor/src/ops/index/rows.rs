@@ -94,6 +94,7 @@ struct AddRows<'a, T>(&'a Batch<'a>, PhantomData<T>);
 
 impl<T: Number> Kernel for AddRows<'_, T> {
     type Output = ();
+    const WIDEST: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {

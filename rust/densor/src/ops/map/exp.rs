@@ -4,12 +4,12 @@
 //! `exp(x) = 2^n exp(r)`, with `|r|` at most half of ln 2. Finding `n` and `r` is one pass over a block and the rest
 //! another, each for several vectors at once, because one long chain of dependent steps would leave most of the CPU idle.
 
+use crate::engine::carrier::Room;
 use crate::engine::lanes::Run;
 use crate::engine::nest::{covering, parts};
 use crate::simd::{Isa, Kernel};
 use crate::view::Ptr;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 const BLOCK: usize = 256;
@@ -103,13 +103,14 @@ pub struct Exp<'a, T, Before, After>(pub &'a Run, pub Before, pub After, pub Pha
 
 impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Kernel for Exp<'_, T, Before, After> {
     type Output = ();
+    const WIDEST: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
         let Run { len, period, .. } = *self.0;
         assert!(period == 1 || period >= len, "shifts in a pattern");
-        let mut between = MaybeUninit::<[[T; BLOCK]; 2]>::uninit();
-        let between = Ptr(between.as_mut_ptr().cast());
+        let mut between = Room::<[[T; BLOCK]; 2]>::new();
+        let between = between.address();
         for part in parts(0..len, BLOCK) {
             // SAFETY: the part is below `len`, and has at least as many elements as lanes.
             unsafe {
