@@ -183,6 +183,57 @@ fn adds_in_order_wherever_the_first_negative_position_is() {
 }
 
 #[test]
+fn reads_single_elements_wherever_the_first_negative_or_bad_position_is() {
+    let counts = (0..300).chain([BATCH + 7, PARALLEL_BYTES / 16 + 3]);
+    for_cases(counts.flat_map(|count| [(count, vec![9]), (count, vec![7, 9])]), |rng, (count, dims)| {
+        let (item, wide) = (any_item(rng), [DType::I32, DType::I64][rng.usize(..2)]);
+        let (odd_axis, odd, bad) = (rng.usize(..dims.len()), rng.usize(..=2 * count), rng.u8(..4) == 0);
+        let odd_position = if bad { dims[odd_axis] as i128 } else { -1 };
+        let mut numbers = vec![0; *count];
+        let lists = Vec::from_iter(dims.iter().enumerate().map(|(axis, &size)| {
+            let positions = numbers.iter_mut().enumerate().map(|(at, number)| {
+                let position = if (axis, at) == (odd_axis, odd) { odd_position } else { rng.i128(0..size as i128) };
+                *number = *number * size + position.rem_euclid(size as i128) as usize;
+                Int(position).bits(wide)
+            });
+            let positions = Array1::from_iter(positions).into_dyn();
+            Subject::contiguous(rng, wide, &positions)
+        }));
+        let selectors = Vec::from_iter(lists.iter().enumerate().map(|(at, list)| Selector::new(at, at, list.view())));
+        let (table, result) = (Subject::row_major(rng, item, dims), Subject::row_major(rng, item, &[*count]));
+        let elements = Vec::from_iter(table.elements());
+        let expected = Array1::from_iter(numbers.iter().map(|&number| canonical(item, elements[number]))).into_dyn();
+        at_every_setting(|| {
+            let outcome = index::gather(&table.view(), &selectors, &result.view_mut(), Checks::AsUsed(&[]));
+            if bad && odd < *count {
+                let message = format!("index {odd_position} is outside axis {odd_axis}, which has size {odd_position}");
+                assert_eq!(outcome.unwrap_err().to_string(), message);
+            } else {
+                outcome.unwrap();
+                result.check(&expected);
+            }
+        });
+    });
+}
+
+#[test]
+fn reads_any_number_of_columns_of_every_width() {
+    let cases = (1..70).chain([BATCH + 19]).flat_map(|count| [1, 2, 3, 4, 8].map(|size| (count, size)));
+    for_cases(cases, |rng, &(count, size)| {
+        let (item, rows, columns) = (Item::Bytes(size), rng.usize(2..6), rng.usize(1..500));
+        let places: Vec<_> = (0..count).map(|_| rng.usize(..columns)).collect();
+        let positions = Array1::from_iter(places.iter().map(|&place| place as Bits)).into_dyn();
+        let positions = Subject::contiguous(rng, DType::I32, &positions);
+        let [table, result] = [columns, count].map(|len| Subject::row_major(rng, item, &[rows, len]));
+        let selectors = [Selector::new(1, 1, positions.view())];
+        at_every_setting(|| {
+            index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+            result.check(&table.elements().select(Axis(1), &places));
+        });
+    });
+}
+
+#[test]
 fn reads_and_adds_in_a_table_too_large_for_the_cache() {
     let cases = [(DType::I32, FAR_PICKS_AHEAD + 4), (DType::I64, FAR_PICKS_AHEAD + 35), (DType::I32, 2 * BATCH + 1)];
     for_cases(cases, |rng, &(wide, count)| {
@@ -199,6 +250,24 @@ fn reads_and_adds_in_a_table_too_large_for_the_cache() {
         }
         index::put(&table.view_mut(), &selectors, &other.view(), true).unwrap();
         table.check(&sums);
+    });
+}
+
+#[test]
+fn reads_pairs_in_a_table_too_large_for_the_cache() {
+    let cases = [(DType::I32, FAR_PICKS_AHEAD + 4), (DType::I64, FAR_PICKS_AHEAD + 35), (DType::I64, 2 * BATCH + 1)];
+    for_cases(cases, |rng, &(wide, count)| {
+        let (item, dims) = (Item::Bytes(8), [FAR_PICK_BYTES / 8 / 500 + 2, 500]);
+        let places: Vec<_> = (0..count).map(|_| dims.map(|size| rng.usize(..size))).collect();
+        let lists = [0, 1].map(|axis| {
+            let positions = Array1::from_iter(places.iter().map(|place| place[axis] as Bits)).into_dyn();
+            Subject::contiguous(rng, wide, &positions)
+        });
+        let selectors = [0, 1].map(|axis| Selector::new(axis, axis, lists[axis].view()));
+        let (table, result) = (Subject::row_major(rng, item, &dims), Subject::row_major(rng, item, &[count]));
+        index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+        let elements = table.elements();
+        result.check(&Array1::from_iter(places.iter().map(|&place| elements[place])).into_dyn());
     });
 }
 

@@ -3,7 +3,9 @@
 //! A [`Selection`] works out the result's shape. Positions or a mask then yield the byte offsets of the
 //! picked elements in small batches, and a [`Transfer`] reads, writes or adds at each.
 
+mod columns;
 mod compress;
+mod direct;
 mod mask;
 mod positions;
 mod rows;

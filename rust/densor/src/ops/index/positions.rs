@@ -4,14 +4,14 @@
 //! verdict on its range both come from that one load; a batch with a bad position is never used.
 
 use super::Selector;
+use super::direct::{Direct, List};
 use super::selection::Selection;
-use crate::dtype::{DType, with_type};
+use crate::dtype::DType;
 use crate::engine::nest::{Nest, parts};
 use crate::error::{Error, Fault, Result};
-use crate::number::Number;
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel, prefetch_far};
-use crate::tuning::{BATCH, FAR_PICKS_AHEAD};
+use crate::tuning::BATCH;
 use crate::view::{Item, Ptr, View};
 use std::ops::Range;
 
@@ -92,27 +92,22 @@ impl<'a> Positions<'a> {
         Ok(())
     }
 
-    /// Adds contiguous `values` at a lone, contiguous tensor of positions into a contiguous axis, up to about the first
-    /// that is negative or outside, and gives how many it added. Duplicates keep this to one thread, so the
-    /// commonest case gets the shortest loop.
-    ///
-    /// # Safety
-    /// `target` is the writable source's origin, and `values` holds an element of `dtype` for each position.
-    pub unsafe fn add_leading(&self, target: Ptr, values: Ptr, dtype: DType) -> usize {
-        let [Term { origin, nest, kind: Kind::Positions { selector, size, step } }] = &self.terms[..] else { return 0 };
-        let run = Stretch { at: *origin, step: nest.inner().steps[0], len: nest.count(), size: *size };
-        if nest.axes().len() != 1
-            || [run.step, *step] != [selector.view.item().size(), dtype.size()].map(|size| size as isize)
-        {
-            return 0;
-        }
-        // SAFETY: the caller's promise.
-        with_type!(dtype, T => unsafe {
-            match is_wide(&selector.view) {
-                true => run.add_leading::<8, T>(target, values, self.far),
-                false => run.add_leading::<4, T>(target, values, self.far),
-            }
-        })
+    /// The positions as one or two contiguous lists of one dtype, if the last is into a contiguous axis of `item`.
+    pub fn direct(&self, item: Item) -> Option<Direct> {
+        let (last, others) = self.terms.split_last()?;
+        let Kind::Positions { selector: Selector { view, .. }, .. } = last.kind else { return None };
+        let list = |term: &Term| {
+            let Kind::Positions { selector, size, step } = term.kind else { return None };
+            let contiguous = term.nest.axes().len() == 1 && term.nest.inner().steps == [view.item().size() as isize];
+            (contiguous && selector.view.item() == view.item()).then_some(List { at: term.origin, size, step })
+        };
+        let outer = match others {
+            [] => None,
+            [outer] => Some(list(outer)?),
+            _ => return None,
+        };
+        let inner = list(last).filter(|inner| inner.step == item.size() as isize)?;
+        Some(Direct { outer, inner, len: last.nest.count(), wide: is_wide(view), far: self.far })
     }
 
     /// Gives `visit` the offsets numbered `range` in batches of at most `batch`, each with the number of its first.
@@ -172,7 +167,7 @@ fn is_wide(positions: &View) -> bool {
 
 /// Reads a position of `W` bytes.
 #[inline(always)]
-unsafe fn load<const W: usize>(at: Ptr) -> i64 {
+pub unsafe fn load<const W: usize>(at: Ptr) -> i64 {
     // SAFETY: the caller's promise.
     unsafe { if W == 8 { at.read() } else { at.read::<i32>().into() } }
 }
@@ -221,32 +216,6 @@ impl Stretch {
         state
     }
 
-    #[inline(never)]
-    unsafe fn add_leading<const W: usize, T: Number>(self, target: Ptr, values: Ptr, far: bool) -> usize {
-        let mut done = 0;
-        // SAFETY: the caller's promise, and a position is used only once it is known to be inside.
-        unsafe {
-            while self.len - done >= 4 {
-                if far && self.len - done >= FAR_PICKS_AHEAD + 4 {
-                    for i in 0..4 {
-                        let coming = load::<W>(self.at.skip::<[u8; W]>(done + FAR_PICKS_AHEAD + i));
-                        prefetch_far(target.at(coming.wrapping_mul(size_of::<T>() as i64) as isize), 1);
-                    }
-                }
-                // Several are loaded before any store, since a load can have to wait for an earlier store's address.
-                let four = [0, 1, 2, 3].map(|i| load::<W>(self.at.skip::<[u8; W]>(done + i)) as usize);
-                if four.iter().any(|&position| position >= self.size) {
-                    break;
-                }
-                for sum in four.map(|position| target.skip::<T>(position)) {
-                    sum.write(sum.read::<T>().plus(values.skip::<T>(done).read()));
-                    done += 1;
-                }
-            }
-        }
-        done
-    }
-
     /// Negative exactly if `position` is outside the axis.
     #[inline(always)]
     fn verdict(self, position: i64) -> i64 {
@@ -266,6 +235,7 @@ struct Check<const W: usize>(Stretch);
 
 impl<const W: usize> Kernel for Check<W> {
     type Output = bool;
+    const WIDEST: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> bool {
@@ -287,6 +257,7 @@ struct Scale<const W: usize, const FIRST: bool>(Stretch, isize, Ptr);
 
 impl<const W: usize, const FIRST: bool> Kernel for Scale<W, FIRST> {
     type Output = bool;
+    const WIDEST: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> bool {

@@ -1,6 +1,6 @@
 //! What happens at each picked offset.
 
-use super::rows;
+use super::{columns, rows};
 use crate::dtype::{DType, with_type};
 use crate::engine::chunk::{Chunk, with_chunk};
 use crate::engine::nest::Axis;
@@ -76,6 +76,7 @@ impl Transfer {
                         (size, batch.run) = (size * batch.run.len, Axis::UNIT);
                     }
                     match self {
+                        Self::Read if columns::read(&batch, size) => {}
                         Self::Read => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(picked, other))),
                         _ => with_chunk!(size, chunk => batch.each(|picked, other| chunk.copy(other, picked))),
                     }
@@ -88,7 +89,7 @@ impl Transfer {
 impl Batch<'_> {
     /// The first of the cache lines that a turn picks from, and their number, if it needs most of them.
     #[inline(never)]
-    fn dense_lines(&self) -> Option<(isize, usize)> {
+    pub fn dense_lines(&self) -> Option<(isize, usize)> {
         let (low, high) =
             self.offsets.iter().fold((isize::MAX, isize::MIN), |(low, high), &at| (low.min(at), high.max(at)));
         let lines = high.abs_diff(low) / LINE + 1;

@@ -127,13 +127,24 @@ pub unsafe fn walk(selection: &Selection, other: &View, transfer: Transfer, chec
             if checks == Checks::First {
                 positions.check()?;
             }
-            if let (Transfer::Add(dtype), true) = (transfer, packed && loops.run.len == 1) {
-                // SAFETY: the caller's promise, and this thread does all the writing.
-                unsafe {
-                    let added = positions.add_leading(selection.source.origin(), other.origin(), dtype);
-                    return positions
-                        .visit(added..count, BATCH, &mut |first, offsets| loops.transfer(0..1, ALL, first, offsets));
+            let origin = selection.source.origin();
+            // SAFETY: the caller's promise. Each element of a result has one writer, and one thread does all the adding.
+            let finish = |range| unsafe {
+                positions.visit(range, BATCH, &mut |first, offsets| loops.transfer(0..1, ALL, first, offsets))
+            };
+            match (transfer, positions.direct(item).filter(|_| packed && loops.run.len == 1)) {
+                (Transfer::Add(dtype), Some(direct)) => {
+                    // SAFETY: as above.
+                    return finish(unsafe { direct.add(origin, other.origin(), dtype) }..count);
                 }
+                (Transfer::Read, Some(direct)) if item != Item::Number(DType::Bool) => {
+                    return pool::split(count.div_ceil(BATCH), bytes, |batches| {
+                        let range = batches.start * BATCH..count.min(batches.end * BATCH);
+                        // SAFETY: as above.
+                        finish(unsafe { direct.read(origin, other.origin(), range.clone()) }..range.end)
+                    });
+                }
+                _ => {}
             }
             Picks::Positions { positions, count, batch: (PIECE_BYTES / 2 / run_bytes).clamp(1, BATCH) }
         }
