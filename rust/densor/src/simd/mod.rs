@@ -94,6 +94,8 @@ pub trait Kernel {
     type Output;
     /// Whether it gains enough from AVX-512 to be compiled once more.
     const WIDEST: bool = false;
+    /// Whether it does little but load and store. Not every CPU does that faster with AVX-512.
+    const LIGHT: bool = false;
 
     /// Implementations, and all that they call, are `#[inline(always)]`: that is what gives them the instructions.
     ///
@@ -102,12 +104,13 @@ pub trait Kernel {
     unsafe fn run<S: Isa>(self) -> Self::Output;
 }
 
-/// A kernel that asks for [AVX-512](Kernel::WIDEST).
-pub struct Widest<K>(pub K);
+/// A [light](Kernel::LIGHT) kernel that asks for [AVX-512](Kernel::WIDEST).
+pub struct Light<K>(pub K);
 
-impl<K: Kernel> Kernel for Widest<K> {
+impl<K: Kernel> Kernel for Light<K> {
     type Output = K::Output;
     const WIDEST: bool = true;
+    const LIGHT: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) -> K::Output {
@@ -131,7 +134,9 @@ pub unsafe fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     unsafe {
         match level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 if const { K::WIDEST } => x86::with_avx512(kernel),
+            Level::Avx512 if const { K::WIDEST } && (!K::LIGHT || x86::moves_faster_with_avx512()) => {
+                x86::with_avx512(kernel)
+            }
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => x86::with_avx2(kernel),
             Level::Scalar => plain::<Scalar, K>(kernel),

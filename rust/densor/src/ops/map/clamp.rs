@@ -9,7 +9,7 @@ use crate::number::Number;
 use crate::ops::{Operand, Value};
 use crate::runtime::compares_and_rounds_as_ieee;
 use crate::scalar::{Scalar, bits_of};
-use crate::simd::{self, Kernel, Level, Widest};
+use crate::simd::{self, Kernel, Level, Light};
 use crate::tuning::{PARALLEL_BYTES, TINY_RUN};
 use crate::view::{Item, Ptr};
 
@@ -26,7 +26,7 @@ fn clamp_lanes<T: Number>(run: &Run) -> impl Kernel<Output = ()> {
 #[inline(always)]
 unsafe fn clamp_run<T: Number>(run: &Run) {
     // SAFETY: the caller vouches for the run.
-    unsafe { simd::dispatch(Widest(clamp_lanes::<T>(run))) }
+    unsafe { simd::dispatch(Light(clamp_lanes::<T>(run))) }
 }
 
 /// Clamps a short, contiguous run to scalar bounds, for a fraction of what describing and planning it would cost.
