@@ -98,19 +98,24 @@ pub(crate) use with_chunk;
 /// Both addresses are valid for `bytes`, and apart.
 #[inline(always)]
 pub unsafe fn copy_lines(from: Ptr, to: Ptr, bytes: usize, at_line: impl Fn(usize)) {
-    // SAFETY: bytes within both. The `asm!` is no instruction: it keeps the loop from becoming a call.
-    let line = |at: usize| unsafe {
-        at_line(at);
-        to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; LINE]>());
+    // SAFETY: bytes within both. The `asm!` is no instruction: it keeps the loop from becoming a call, and the stores
+    // in order. Those that go back and forth between cache lines are much slower on Intel's CPUs.
+    let half = |at: usize| unsafe {
+        to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; 32]>());
         std::arch::asm!("", options(nostack, preserves_flags));
     };
     // The stores between the first and the last overlap those two, in order to be aligned.
-    // SAFETY: as above.
-    unsafe { to.write(from.read::<[u8; 32]>()) };
+    half(0);
     let mut at = 32 - to.0.addr() % 32;
-    while at < bytes - LINE {
-        line(at);
+    while at + LINE < bytes {
+        at_line(at);
+        half(at);
+        half(at + 32);
         at += LINE;
     }
-    line(bytes - LINE);
+    at_line(at);
+    if at + 32 < bytes {
+        half(at);
+    }
+    half(bytes - 32);
 }

@@ -1,7 +1,7 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
 use super::carrier::Room;
-use crate::simd::{Isa, Kernel};
+use crate::simd::{Isa, Kernel, LINE};
 use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES};
 use crate::view::Ptr;
 use std::marker::PhantomData;
@@ -148,8 +148,7 @@ impl Sweep {
     unsafe fn run<S: Isa, A, Out: Copy>(self, element: impl Fn(usize, usize) -> Out) {
         let Self { output, len, .. } = self;
         let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
-        let vector = if S::WIDEST { 64 } else { 32 };
-        let head = if aligns { output.0.addr().wrapping_neg() % vector / size_of::<Out>() } else { 0 };
+        let head = if aligns { output.0.addr().wrapping_neg() % LINE / size_of::<Out>() } else { 0 };
         let ends = Self { streams: false, backwards: false, ..self };
         let middle = Self { streams: self.streams && aligns, backwards: self.backwards && aligns, ..self };
         // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
