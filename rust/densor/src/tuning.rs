@@ -46,6 +46,9 @@ pub const SHORT_AXIS: usize = 128;
 /// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-f64`).
 pub const TRANSPOSE_BYTES: usize = 256 << 10;
 
+/// Interleaved rows are copied in the source's order if they are so short that a block holds this many (`heads-4`).
+pub const LEAST_STRIP_ROWS: usize = 16;
+
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;
 

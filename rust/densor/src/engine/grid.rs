@@ -71,6 +71,12 @@ impl Grid {
         self.transposed
     }
 
+    /// Whether an input has other elements between its rows, as when attention heads are split.
+    pub fn interleaves(&self, input: usize) -> bool {
+        let between = 1..self.rows.steps[input].unsigned_abs();
+        !self.transposed && self.outer.axes().iter().any(|axis| between.contains(&axis.steps[input].unsigned_abs()))
+    }
+
     /// Whether the output is large, and written in runs long enough to be worth sending past the cache.
     pub fn streams(&self) -> bool {
         let (width, row_bytes) = (self.widths[0], self.cols.len * self.widths[0]);

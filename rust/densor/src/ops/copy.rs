@@ -5,12 +5,13 @@ use crate::engine::carrier::{Block, Carrier};
 use crate::engine::far;
 use crate::engine::grid::Grid;
 use crate::engine::nest::{Axis, Nest};
+use crate::engine::tile::Extent;
 use crate::error::{Fault, Result};
 use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{STAGE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{LEAST_STRIP_ROWS, STAGE_BYTES, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// Copies `source`, which broadcasts to `destination` and may overlap it.
@@ -56,7 +57,12 @@ unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
         None if extent.cols * widest <= 512 && to.has_runs(widest, extent, true) => Block::BYTES / widest,
         None => (grid.count() / 8).clamp(Block::BYTES / widest, TRANSPOSE_BYTES / widest),
     };
-    let tiles = grid.tiles(capacity);
+    let strip = capacity.min(Block::BYTES / widest) / extent.cols;
+    // Short rows share cache lines with their neighbours in the source, so a strip of each is copied in turn (`heads-4`).
+    let tiles = match grid.interleaves(1) && (LEAST_STRIP_ROWS..extent.rows).contains(&strip) {
+        true => grid.tiles_of(Extent { rows: strip, ..extent }, 1),
+        false => grid.tiles(capacity),
+    };
     pool::split(tiles.count(), grid.bytes(), |range| {
         // SAFETY: tiles lie within the views, and fit a block wherever one is needed.
         tiles.for_each(range, |[to, from, ..], extent| unsafe { carrier.carry(from, to, extent) });

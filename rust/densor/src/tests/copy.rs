@@ -1,8 +1,11 @@
 use super::model::value;
 use super::subject::Subject;
 use super::*;
+use crate::engine::carrier::Block;
 use crate::ops::copy::{copy, offsets};
-use crate::tuning::{CROWDING_BYTES, FAR_TRANSPOSE_BYTES, STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{
+    CROWDING_BYTES, FAR_TRANSPOSE_BYTES, LEAST_STRIP_ROWS, STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES,
+};
 use crate::view::{Buffer, Item, View, ViewMut};
 
 fn check_copy(source: &Subject, destination: &Subject) {
@@ -66,6 +69,20 @@ fn casts_f16_at_every_length_and_alignment() {
         items.rotate_left(number % 2);
         let (source, distance) = (Subject::row_major(rng, items[0], &[number / 4]), rng.usize(..64));
         check_copy(&source, &Subject::row_major(rng, items[1], &source.dims).placed(&source, distance));
+    });
+}
+
+#[test]
+fn takes_interleaved_rows_apart() {
+    let longest = Block::BYTES / LEAST_STRIP_ROWS;
+    for_cases([8, 24, 64, 200, longest / 2, longest, longest + 8].repeat(6), |rng, &row_bytes| {
+        let from = Item::Number(any_dtype(rng));
+        let to = if rng.u8(..3) > 0 { from } else { Item::Number(any_dtype(rng)) };
+        let (heads, cols) = (rng.usize(2..6), row_bytes / from.size());
+        let dims = [rng.usize(1..3), heads, rng.usize(Block::BYTES / 2..3 * Block::BYTES) / row_bytes, cols];
+        let strides = [dims[2] * heads * cols, cols, heads * cols, 1];
+        let strides = strides.map(|stride| stride as isize * if rng.u8(..5) == 0 { -1 } else { 1 });
+        check_copy(&Subject::laid_out(rng, from, &dims, strides.to_vec()), &Subject::row_major(rng, to, &dims));
     });
 }
 
