@@ -90,6 +90,7 @@ pub fn prefetch_far(address: Ptr, bytes: usize) {
 }
 
 /// A loop to compile for each instruction set.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "the constants are about AVX-512"))]
 pub trait Kernel {
     type Output;
     /// Whether it gains enough from AVX-512 to be compiled once more.
