@@ -39,7 +39,7 @@ impl<T: Copy, const N: usize> Kernel for Columns<'_, T, N> {
     unsafe fn run<S: Isa>(self) {
         let Batch { picked, offsets, other, repeat, .. } = *self.0;
         let (groups, rest) = offsets.as_chunks::<GROUP>();
-        let (low, lines) = self.0.dense_lines().map_or((0, 0), |(low, lines)| (low, lines.div_ceil(groups.len())));
+        let (low, lines) = self.0.dense_lines(groups.len());
         for turn in 0..repeat.len {
             let (row, mut to) = (picked.step(turn, repeat.steps[0]), other.step(turn, repeat.steps[1]));
             let mut coming = row.step(2, repeat.steps[0]).at(low);

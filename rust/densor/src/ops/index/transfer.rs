@@ -87,13 +87,14 @@ impl Transfer {
 }
 
 impl Batch<'_> {
-    /// The first of the cache lines that a turn picks from, and their number, if it needs most of them.
+    /// The first of the cache lines that a turn picks from, and how many each of its `parts` should ask for. That is
+    /// none unless it needs most of them.
     #[inline(never)]
-    pub fn dense_lines(&self) -> Option<(isize, usize)> {
+    pub fn dense_lines(&self, parts: usize) -> (isize, usize) {
         let (low, high) =
             self.offsets.iter().fold((isize::MAX, isize::MIN), |(low, high), &at| (low.min(at), high.max(at)));
         let lines = high.abs_diff(low) / LINE + 1;
-        (lines <= self.offsets.len()).then_some((low, lines))
+        if lines <= self.offsets.len() { (low, lines.div_ceil(parts)) } else { (0, 0) }
     }
 
     #[inline(always)]
@@ -102,8 +103,8 @@ impl Batch<'_> {
         let [picked_step, other_step] = self.repeat.steps;
         let (parts, rest) = self.offsets.as_chunks::<PART>();
         // In the offsets' order the hardware cannot guess those lines, so each part asks for some of a later turn's.
-        let dense = if self.repeat.len > 2 && !parts.is_empty() { self.dense_lines() } else { None };
-        let (low, lines) = dense.map_or((0, 0), |(low, lines)| (low, lines.div_ceil(parts.len())));
+        let (low, lines) =
+            if self.repeat.len > 2 && !parts.is_empty() { self.dense_lines(parts.len()) } else { (0, 0) };
         for turn in 0..self.repeat.len {
             let (picked, mut other) = (self.picked.step(turn, picked_step), self.other.step(turn, other_step));
             let mut visit = |offset: isize| {
