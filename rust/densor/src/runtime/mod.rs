@@ -30,7 +30,7 @@ pub fn start(cores: Option<NonZeroUsize>) -> Result<()> {
     let cap = setting("DENSOR_SIMD", "scalar, sse2, neon, avx2 or avx512", Level::parse)?;
     STARTED.call_once(|| {
         set_max_threads(threads);
-        simd::cap_level(cap.unwrap_or(Level::Avx512));
+        simd::choose(cap.unwrap_or(Level::Avx512), simd::is_intel());
     });
     Ok(())
 }

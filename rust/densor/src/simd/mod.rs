@@ -13,12 +13,12 @@ use neon as arch;
 #[cfg(target_arch = "x86_64")]
 use x86 as arch;
 
-pub use arch::{STREAMS, prefetch, stream_fence};
+pub use arch::{STREAMS, is_intel, prefetch, stream_fence};
 
 use crate::number::Number;
 use crate::view::Ptr;
 use half::f16;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -52,7 +52,7 @@ impl Level {
     }
 }
 
-/// Never above what the CPU has: only [`cap_level`] raises it.
+/// Never above what the CPU has: only [`choose`] raises it.
 static LEVEL: AtomicU8 = AtomicU8::new(Level::Baseline as u8);
 
 #[inline(always)]
@@ -65,9 +65,18 @@ pub fn level() -> Level {
     }
 }
 
-/// Uses the best level that the CPU has, up to `cap`.
-pub fn cap_level(cap: Level) {
+static INTEL: AtomicBool = AtomicBool::new(false);
+
+/// Whether kernels take the ways that are faster on Intel's CPUs than on AMD's. It changes no result.
+#[inline(always)]
+pub fn tuned_for_intel() -> bool {
+    INTEL.load(Relaxed)
+}
+
+/// Uses the best level that the CPU has, up to `cap`. The ways for `intel` are those of AVX2 and up.
+pub fn choose(cap: Level, intel: bool) {
     LEVEL.store(arch::best_level().min(cap) as u8, Relaxed);
+    INTEL.store(intel && level() >= Level::Avx2, Relaxed);
 }
 
 /// Bytes in a cache line.
@@ -95,7 +104,7 @@ pub trait Kernel {
     type Output;
     /// Whether it gains enough from AVX-512 to be compiled once more.
     const WIDEST: bool = false;
-    /// Whether it does little but load and store. Not every CPU does that faster with AVX-512.
+    /// Whether it does little but load and store. AVX-512 does that faster on Zen 5, but slower on Ice Lake (`clamp-16k`).
     const LIGHT: bool = false;
 
     /// Implementations, and all that they call, are `#[inline(always)]`: that is what gives them the instructions.
@@ -135,9 +144,7 @@ pub unsafe fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     unsafe {
         match level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 if const { K::WIDEST } && (!K::LIGHT || x86::moves_faster_with_avx512()) => {
-                x86::with_avx512(kernel)
-            }
+            Level::Avx512 if const { K::WIDEST } && !(K::LIGHT && tuned_for_intel()) => x86::with_avx512(kernel),
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => x86::with_avx2(kernel),
             Level::Scalar => plain::<Scalar, K>(kernel),

@@ -16,6 +16,10 @@ pub const BASELINE_NAME: &str = "neon";
 /// Whether [`Isa::stream_32`] is more than a plain store.
 pub const STREAMS: bool = false;
 
+pub fn is_intel() -> bool {
+    false
+}
+
 pub fn best_level() -> Level {
     Level::Baseline
 }

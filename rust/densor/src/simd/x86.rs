@@ -35,12 +35,8 @@ pub fn best_level() -> Level {
     }
 }
 
-/// Whether 64-byte vectors bring data through L2 faster than 32-byte ones: so on Zen 5, but not on Ice Lake (`clamp-16k`).
-/// The tests take that way on any CPU that can.
-#[inline]
-pub fn moves_faster_with_avx512() -> bool {
-    // Of x86-64 CPUs with AVX-512, AMD's alone have SSE4a.
-    cfg!(test) || is_x86_feature_detected!("sse4a")
+pub fn is_intel() -> bool {
+    __cpuid(0).ebx.to_le_bytes() == *b"Genu"
 }
 
 #[target_feature(enable = "avx2,f16c,bmi1,popcnt")]

@@ -25,12 +25,12 @@ fn exclusively() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `check` under each setting. AVX-512 is one only on a CPU that has it.
+/// Runs `check` under each setting, and tuned for each maker. The last is AVX2 again on a CPU without AVX-512.
 fn at_every_setting(mut check: impl FnMut()) {
     for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5), (Level::Avx512, 1)] {
-        simd::cap_level(level);
+        simd::choose(level, level == Level::Avx2);
         runtime::set_max_threads(threads);
-        if level != Level::Avx512 || simd::level() == level {
+        if level != Level::Avx512 || simd::level() >= Level::Avx2 {
             check();
         }
     }
