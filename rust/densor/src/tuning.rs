@@ -67,6 +67,9 @@ pub const FAR_PICK_BYTES: usize = 3 << 20;
 /// How many elements ahead.
 pub const FAR_PICKS_AHEAD: usize = 96;
 
+/// How many elements ahead a loop over single picks prefetches its lists of positions (`pairs`, `scatter-add`).
+pub const LISTS_AHEAD: usize = 256;
+
 /// Bytes of a picked row up to which it is copied by our own loop, which prefetches as it goes (`rows`, `mask-rows`).
 pub const SHORT_ROW_BYTES: usize = 4 << 10;
 

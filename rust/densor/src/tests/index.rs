@@ -243,13 +243,16 @@ fn reads_and_adds_in_a_table_too_large_for_the_cache() {
         let positions = Subject::contiguous(rng, wide, &positions);
         let [table, other] = [size, count].map(|len| Subject::row_major(rng, item, &[len]));
         let (selectors, mut sums) = ([Selector::new(0, 0, positions.view())], table.elements());
-        index::gather(&table.view(), &selectors, &other.view_mut(), Checks::First).unwrap();
-        other.check(&sums.select(Axis(0), &places));
+        let picked = sums.select(Axis(0), &places);
         for (&place, new) in places.iter().zip(other.elements()) {
             sums[place] = (sums[place] + new) % (1 << 64);
         }
-        index::put(&table.view_mut(), &selectors, &other.view(), true).unwrap();
-        table.check(&sums);
+        at_every_setting(|| {
+            index::gather(&table.view(), &selectors, &other.view_mut(), Checks::First).unwrap();
+            other.check(&picked);
+            index::put(&table.view_mut(), &selectors, &other.view(), true).unwrap();
+            table.check(&sums);
+        });
     });
 }
 
@@ -264,10 +267,13 @@ fn reads_pairs_in_a_table_too_large_for_the_cache() {
             Subject::contiguous(rng, wide, &positions)
         });
         let selectors = [0, 1].map(|axis| Selector::new(axis, axis, lists[axis].view()));
-        let (table, result) = (Subject::row_major(rng, item, &dims), Subject::row_major(rng, item, &[count]));
-        index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+        let table = Subject::row_major(rng, item, &dims);
         let elements = table.elements();
-        result.check(&Array1::from_iter(places.iter().map(|&place| elements[place])).into_dyn());
+        at_every_setting(|| {
+            let result = Subject::row_major(rng, item, &[count]);
+            index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+            result.check(&Array1::from_iter(places.iter().map(|&place| elements[place])).into_dyn());
+        });
     });
 }
 

@@ -6,9 +6,10 @@
 use super::positions::load;
 use crate::dtype::{DType, with_type};
 use crate::number::Number;
-use crate::simd::prefetch;
-use crate::tuning::FAR_PICKS_AHEAD;
+use crate::simd::{self, prefetch, prefetch_far};
+use crate::tuning::{FAR_PICKS_AHEAD, LISTS_AHEAD};
 use crate::view::Ptr;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 /// Elements in a turn of a loop.
@@ -56,12 +57,12 @@ impl Direct {
     unsafe fn read_as<T: Copy>(&self, source: Ptr, result: Ptr, range: Range<usize>) -> usize {
         // SAFETY: the caller's promise.
         unsafe {
-            let copy = move |picked: Ptr, number: usize| result.skip::<T>(number).write(picked.read::<T>());
+            let copy = |picked: Ptr, place: Ptr| place.write(picked.read::<T>());
             match (self.wide, self.outer) {
-                (true, None) => self.each::<T, 8, 1>([self.inner], source, range, copy),
-                (false, None) => self.each::<T, 4, 1>([self.inner], source, range, copy),
-                (true, Some(outer)) => self.each::<T, 8, 2>([self.inner, outer], source, range, copy),
-                (false, Some(outer)) => self.each::<T, 4, 2>([self.inner, outer], source, range, copy),
+                (true, None) => self.each::<T, 8, 1>([self.inner], [source, result], range, copy),
+                (false, None) => self.each::<T, 4, 1>([self.inner], [source, result], range, copy),
+                (true, Some(outer)) => self.each::<T, 8, 2>([self.inner, outer], [source, result], range, copy),
+                (false, Some(outer)) => self.each::<T, 4, 2>([self.inner, outer], [source, result], range, copy),
             }
         }
     }
@@ -73,52 +74,82 @@ impl Direct {
     pub unsafe fn add(&self, target: Ptr, values: Ptr, dtype: DType) -> usize {
         // SAFETY: the caller's promise.
         with_type!(dtype, T => unsafe {
-            let add = move |sum: Ptr, number: usize| sum.write(sum.read::<T>().plus(values.skip::<T>(number).read()));
+            let add = |sum: Ptr, value: Ptr| sum.write(sum.read::<T>().plus(value.read()));
             match (self.wide, self.outer) {
-                (true, None) => self.each::<T, 8, 1>([self.inner], target, 0..self.len, add),
-                (false, None) => self.each::<T, 4, 1>([self.inner], target, 0..self.len, add),
+                (true, None) => self.each::<T, 8, 1>([self.inner], [target, values], 0..self.len, add),
+                (false, None) => self.each::<T, 4, 1>([self.inner], [target, values], 0..self.len, add),
                 (_, Some(_)) => 0,
             }
         })
     }
 
-    /// Visits the leading picks of `range`, each a `T`, with its number. `lists` start with the inner one.
+    /// Visits the leading picks of `range`, each a `T`, with its counterpart in `other`. `lists` start with the inner one.
     #[inline(never)]
     unsafe fn each<T, const W: usize, const K: usize>(
         &self,
         lists: [List; K],
-        origin: Ptr,
-        Range { start: mut done, end }: Range<usize>,
-        visit: impl Fn(Ptr, usize),
+        [origin, other]: [Ptr; 2],
+        Range { start, end }: Range<usize>,
+        visit: impl Fn(Ptr, Ptr) + Copy,
     ) -> usize {
-        // The element that a pick is for, and whether it exists.
-        let pick = |number: usize| {
-            // SAFETY: every `number` below is less than `len`.
-            let positions = lists.map(|list| unsafe { load::<W>(list.at.skip::<[u8; W]>(number)) } as usize);
-            let row = (1..K).fold(origin, |row, k| row.at((positions[k] as isize).wrapping_mul(lists[k].step)));
-            (row.at(positions[0].wrapping_mul(size_of::<T>()) as isize), (0..K).all(|k| positions[k] < lists[k].size))
-        };
-        let mut turns = |end: usize, prefetches: bool| {
-            while done + TURN <= end {
-                // Several are loaded before any store, since a load can have to wait for an earlier store's address.
-                let mut picks = [origin; TURN];
-                for (i, picked) in picks.iter_mut().enumerate() {
-                    if prefetches {
-                        prefetch(pick(done + i + FAR_PICKS_AHEAD).0);
-                    }
-                    let (element, true) = pick(done + i) else { return };
-                    *picked = element;
+        let (picks, early) =
+            (Picks::<T, W, K> { lists, origin, other, item: PhantomData }, self.len.saturating_sub(FAR_PICKS_AHEAD));
+        // SAFETY: the caller's promise, and the loops that look ahead stop early enough.
+        unsafe {
+            let done = match self.far {
+                false => start,
+                true if simd::tuned_for_intel() => {
+                    picks.turns(start..end.min(early), |at| prefetch_far(picks.pick(at).0, 1), visit)
                 }
-                for picked in picks {
-                    visit(picked, done);
-                    done += 1;
-                }
-            }
-        };
-        if self.far {
-            turns(end.min(self.len.saturating_sub(FAR_PICKS_AHEAD)), true);
+                true => picks.turns(start..end.min(early), |at| prefetch(picks.pick(at).0), visit),
+            };
+            picks.turns(done..end, |_| {}, visit)
         }
-        turns(end, false);
+    }
+}
+
+/// `K` lists of positions of `W` bytes, which pick a `T` each from `origin`, and the contiguous `other` side.
+struct Picks<T, const W: usize, const K: usize> {
+    lists: [List; K],
+    origin: Ptr,
+    other: Ptr,
+    item: PhantomData<T>,
+}
+
+impl<T, const W: usize, const K: usize> Picks<T, W, K> {
+    /// The element that a pick is for, and whether it exists.
+    #[inline(always)]
+    unsafe fn pick(&self, number: usize) -> (Ptr, bool) {
+        let lists = &self.lists;
+        // SAFETY: the caller's promise that the lists have such a position.
+        let positions = lists.map(|list| unsafe { load::<W>(list.at.skip::<[u8; W]>(number)) } as usize);
+        let row = (1..K).fold(self.origin, |row, k| row.step(positions[k], lists[k].step));
+        (row.skip::<T>(positions[0]), (0..K).all(|k| positions[k] < lists[k].size))
+    }
+
+    /// Does whole turns from the start of `range`, and gives where it stopped. `foresee` gets a later pick's number.
+    #[inline(always)]
+    unsafe fn turns(&self, range: Range<usize>, foresee: impl Fn(usize), visit: impl Fn(Ptr, Ptr)) -> usize {
+        let mut done = range.start;
+        while done + TURN <= range.end {
+            // Among so many scattered reads, the hardware falls behind on the contiguous ones.
+            for list in &self.lists {
+                prefetch(list.at.skip::<[u8; W]>(done + LISTS_AHEAD));
+            }
+            prefetch(self.other.skip::<T>(done + LISTS_AHEAD));
+            // Several are loaded before any store, since a load can have to wait for an earlier store's address.
+            let mut picks = [self.origin; TURN];
+            for (i, picked) in picks.iter_mut().enumerate() {
+                foresee(done + i + FAR_PICKS_AHEAD);
+                // SAFETY: the caller's promise that the range lies in the lists.
+                let (element, true) = (unsafe { self.pick(done + i) }) else { return done };
+                *picked = element;
+            }
+            for (i, picked) in picks.into_iter().enumerate() {
+                visit(picked, self.other.skip::<T>(done + i));
+            }
+            done += TURN;
+        }
         done
     }
 }
