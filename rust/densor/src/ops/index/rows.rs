@@ -66,7 +66,7 @@ fn each_row(batch: &Batch, ahead: usize, visit: impl Fn(Sides, Sides)) {
     }
 }
 
-/// Copies rows of more than a cache line, and with each line asks for one of a later picked row.
+/// Copies rows of more than a cache line, and with each line asks for one of a later pair.
 struct ShortRows<'a>(Transfer, &'a Batch<'a>, usize);
 
 impl Kernel for ShortRows<'_> {
@@ -79,11 +79,13 @@ impl Kernel for ShortRows<'_> {
             batch,
             AHEAD_BYTES.div_ceil(bytes),
             #[inline(always)]
-            |sides, [coming, _]| {
+            |sides, coming| {
                 let [from, to] = from_and_to(transfer, sides);
-                prefetch(coming);
+                prefetch(coming[0]);
                 // SAFETY: the caller's promise.
-                unsafe { copy_lines(from, to, bytes, |at| prefetch(coming.skip::<u8>(at))) };
+                unsafe {
+                    copy_lines(from, to, bytes, |at| coming.into_iter().for_each(|row| prefetch(row.skip::<u8>(at))))
+                };
             },
         );
     }
