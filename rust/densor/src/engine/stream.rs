@@ -2,6 +2,8 @@
 
 use super::tile::{Plane, TileCopy};
 use crate::simd::{self, Isa, Kernel, LINE, prefetch};
+use crate::tuning::AHEAD_BYTES;
+use crate::view::Ptr;
 use std::ops::Range;
 
 /// Copies contiguous rows of elements of `width` bytes.
@@ -44,8 +46,12 @@ impl<Span: Fn(usize) -> Range<usize>> Kernel for Spans<Span> {
             let tail = end - (end - head) % LINE;
             // SAFETY: the three parts make up the span, and the second starts at an aligned address.
             unsafe {
-                for at in (head..tail).step_by(32) {
-                    S::stream_32(from.skip::<u8>(at), to.skip::<u8>(at));
+                for at in (head..tail).step_by(LINE) {
+                    prefetch(from.skip::<u8>(at + AHEAD_BYTES));
+                    // A load between the stores to one line can look as if it depends on the first, and halve the speed.
+                    let line: [[u8; 32]; 2] = from.skip::<u8>(at).read();
+                    S::stream_32(Ptr::of(&line[0]), to.skip::<u8>(at));
+                    S::stream_32(Ptr::of(&line[1]), to.skip::<u8>(at + 32));
                 }
                 for part in [start..head, tail..end].into_iter().filter(|part| !part.is_empty()) {
                     from.skip::<u8>(part.start).0.copy_to_nonoverlapping(to.skip::<u8>(part.start).0, part.len());
