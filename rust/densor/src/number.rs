@@ -84,9 +84,14 @@ pub trait Number: Copy + Send + Sync + 'static {
 
 #[inline(always)]
 fn clamp_by_comparing<T: Number>(x: T, min: T, max: T) -> T {
+    between(x, min, max).nan_if(min.is_nan() | max.is_nan()).canonical()
+}
+
+/// [`Number::clamped`] for bounds that are not NaN.
+#[inline(always)]
+pub fn between<T: Number>(x: T, min: T, max: T) -> T {
     let raised = if x.less(min) { min } else { x };
-    let lowered = if max.less(raised) { max } else { raised };
-    lowered.nan_if(min.is_nan() | max.is_nan()).canonical()
+    if max.less(raised) { max } else { raised }
 }
 
 /// The comparisons of [`Number`], by the built-in operators on `$key`.

@@ -5,7 +5,7 @@ use crate::dtype::{DType, with_type};
 use crate::engine::lanes::{Lanes, Run, RunKernel, kernel};
 use crate::engine::program::{Input, Program};
 use crate::error::{Fault, Result};
-use crate::number::Number;
+use crate::number::{Number, between};
 use crate::ops::{Operand, Value};
 use crate::runtime::compares_and_rounds_as_ieee;
 use crate::scalar::{Scalar, bits_of};
@@ -26,7 +26,20 @@ fn clamp_lanes<T: Number>(run: &Run) -> impl Kernel<Output = ()> {
 #[inline(always)]
 unsafe fn clamp_run<T: Number>(run: &Run) {
     // SAFETY: the caller vouches for the run.
-    unsafe { simd::dispatch(Light(clamp_lanes::<T>(run))) }
+    unsafe {
+        if const { matches!(T::DTYPE, DType::F32 | DType::F64) } && run.period == 1 {
+            let (min, max) = (run.inputs[1].read::<T>(), run.inputs[2].read::<T>());
+            // The compiler leaves the test for a NaN bound inside the loop (`clamp-16k`).
+            if !min.is_nan() && !max.is_nan() {
+                return simd::dispatch(Light(Lanes::new(
+                    run,
+                    #[inline(always)]
+                    move |x: T, (), ()| between(x, min, max),
+                )));
+            }
+        }
+        simd::dispatch(Light(clamp_lanes::<T>(run)))
+    }
 }
 
 /// Clamps a short, contiguous run to scalar bounds, for a fraction of what describing and planning it would cost.
