@@ -18,6 +18,12 @@ pub const LEAD_BYTES: usize = 64 << 10;
 /// Bytes in a piece of work that is never divided between threads.
 pub const PIECE_BYTES: usize = 128 << 10;
 
+/// Bytes read and written from which an element-wise kernel prefetches on Intel's CPUs (`clamp-1m`, `mask-fill`).
+pub const PREFETCH_BYTES: usize = 3 << 20;
+
+/// How many bytes ahead.
+pub const RUN_AHEAD_BYTES: usize = 4 << 10;
+
 /// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
 /// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
 pub const STREAM_BYTES: usize = 20 << 20;
@@ -54,6 +60,9 @@ pub const ALIGN_BYTES: usize = 2 << 10;
 
 /// A kernel runs backwards if its output lies less than this past its input, modulo 4 KiB (`clamp-16k`, `clamp-1m`).
 pub const ALIASING_BYTES: usize = 512;
+
+/// The same on Intel's CPUs.
+pub const INTEL_ALIASING_BYTES: usize = 1536;
 
 /// Elements below which a clamp does without the widest vectors, and the call that they need (`clamp-16`).
 pub const TINY_RUN: usize = 32;

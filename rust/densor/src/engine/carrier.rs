@@ -1,6 +1,7 @@
 //! Moves tiles between any layout and dtype and the contiguous runs that kernels work on.
 
 use super::cast::Cast;
+use super::lanes::Run;
 use super::stream;
 use super::tile::{Extent, Plane, TileCopy};
 use crate::dtype::DType;
@@ -40,8 +41,10 @@ pub struct Carrier {
     cast: Cast,
     from_width: usize,
     to_width: usize,
-    /// Whether stores to the destination may bypass the cache, as in [`Run`](super::lanes::Run).
+    /// Whether stores to the destination may bypass the cache, as in [`Run`].
     pub streams: bool,
+    /// Whether a cast prefetches, as in [`Run`].
+    pub prefetches: bool,
 }
 
 impl Carrier {
@@ -51,12 +54,12 @@ impl Carrier {
 
     /// Casts twice, so that values round or wrap as `via` would hold them.
     pub fn via(from: DType, via: DType, to: DType) -> Self {
-        Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size(), streams: false }
+        Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size(), ..Self::default() }
     }
 
     /// Moves elements of 1, 2, 4 or 8 bytes unchanged.
     pub fn of_width(width: usize) -> Self {
-        Self { cast: Cast::default(), from_width: width, to_width: width, streams: false }
+        Self { from_width: width, to_width: width, ..Self::default() }
     }
 
     pub fn canonical_bools() -> Self {
@@ -110,7 +113,8 @@ impl Carrier {
             Self::of_width(self.to_width).fill(to, extent, flat, after.address(), |rows| {
                 let (runs, streams) = (extent.runs(flat), self.streams && rows == to);
                 for row in 0..runs.rows {
-                    self.cast.run(from.element(row, 0), rows.element(row, 0), runs.cols, streams);
+                    let run = Run::unary(from.element(row, 0), rows.element(row, 0), runs.cols);
+                    self.cast.run(&Run { streams, prefetches: self.prefetches, ..run });
                 }
             });
         }

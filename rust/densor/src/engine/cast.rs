@@ -5,7 +5,8 @@ use super::lanes::{Run, RunKernel, kernel};
 use super::nest::parts;
 use crate::dtype::{DType, with_type};
 use crate::number::Number;
-use crate::simd::{self, Isa, Kernel, LINE};
+use crate::simd::{self, Isa, Kernel, LINE, prefetch_lines};
+use crate::tuning::RUN_AHEAD_BYTES;
 use crate::view::Ptr;
 use arrayvec::ArrayVec;
 use half::f16;
@@ -46,15 +47,14 @@ impl Cast {
     }
 
     /// # Safety
-    /// This is no identity, and the runs are valid for `len` elements and either identical or apart.
-    /// `streams` is as in [`Run`].
+    /// This is no identity, and the run is valid for its two dtypes.
     #[inline]
-    pub unsafe fn run(&self, from: Ptr, to: Ptr, len: usize, streams: bool) {
+    pub unsafe fn run(&self, run: &Run) {
         // SAFETY: the caller's promise.
         unsafe {
             match self.links[..] {
-                [only] => only(&Run { streams, ..Run::unary(from, to, len) }),
-                _ => self.run_chain(from, to, len),
+                [only] => only(run),
+                _ => self.run_chain(run.inputs[0], run.output, run.len),
             }
         }
     }
@@ -100,7 +100,7 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [input, ..], len, .. } = *self.0;
+        let Run { output, inputs: [input, ..], len, prefetches, .. } = *self.0;
         let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
         // SAFETY: every element is below `len`. The runs are apart, so one may be converted twice.
         unsafe {
@@ -118,6 +118,11 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
             let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
             Self::block::<S>(halves, floats, 0);
             for block in 0..(len - head) / 32 {
+                if prefetches {
+                    let coming = 32 * block + RUN_AHEAD_BYTES / size_of::<f32>();
+                    prefetch_lines(floats.skip::<f32>(coming), 2);
+                    prefetch_lines(halves.skip::<f16>(coming), 1);
+                }
                 Self::block::<S>(halves, floats, head + 32 * block);
             }
             Self::block::<S>(halves, floats, len - 32);

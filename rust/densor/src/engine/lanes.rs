@@ -1,8 +1,8 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
 use super::carrier::Room;
-use crate::simd::{Isa, Kernel, LINE};
-use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES};
+use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_lines};
+use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES, INTEL_ALIASING_BYTES, PREFETCH_BYTES, RUN_AHEAD_BYTES};
 use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -19,11 +19,13 @@ pub struct Run {
     pub period: usize,
     /// Whether stores may bypass the cache. If so, [`crate::simd::stream_fence`] must follow before anyone reads them.
     pub streams: bool,
+    /// Whether to ask early for the lines of the first input and of the output.
+    pub prefetches: bool,
 }
 
 impl Run {
     pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
-        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, streams: false }
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, streams: false, prefetches: false }
     }
 }
 
@@ -59,8 +61,14 @@ pub(crate) use kernel;
 /// compares their low 12 bits alone, and makes such a load wait. Two arrays of 2^n bytes that .NET has allocated one
 /// after the other lie like this.
 #[inline(always)]
-pub fn aliases(from: Ptr, to: Ptr) -> bool {
-    (1..ALIASING_BYTES).contains(&(to.0.addr().wrapping_sub(from.0.addr()) % 4096))
+fn aliases(from: Ptr, to: Ptr, reach: usize) -> bool {
+    (1..reach).contains(&(to.0.addr().wrapping_sub(from.0.addr()) % 4096))
+}
+
+/// Whether the runs of an operation that reads and writes so many bytes should [prefetch](Run::prefetches).
+#[inline]
+pub fn worth_prefetching(bytes: usize) -> bool {
+    bytes >= PREFETCH_BYTES && simd::tuned_for_intel()
 }
 
 /// Copies bytes to a range that is apart from them.
@@ -73,7 +81,7 @@ pub unsafe fn copy_bytes(from: Ptr, to: Ptr, bytes: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         // The C library's copy can be twenty times slower there.
-        match bytes >= ALIGN_BYTES && aliases(from, to) {
+        match bytes >= ALIGN_BYTES && aliases(from, to, ALIASING_BYTES) {
             true => own(&Run::unary(from, to, bytes)),
             false => from.0.copy_to_nonoverlapping(to.0, bytes),
         }
@@ -98,12 +106,14 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [a, b, c], len, period, streams } = *self.run;
+        let Run { output, inputs: [a, b, c], len, period, streams, prefetches } = *self.run;
         let rule = self.rule;
         // A block that spans the whole aliasing distance is loaded before its stores, and does better forwards.
         let spans = const { first_block::<S, A, Out>() * size_of::<Out>() >= ALIASING_BYTES };
-        let backwards = size_of::<A>() == size_of::<Out>() && !spans && !streams && aliases(a, output);
-        let sweep = Sweep { output, len, period: period.min(len), streams, backwards };
+        let reach = if simd::tuned_for_intel() { INTEL_ALIASING_BYTES } else { ALIASING_BYTES };
+        let backwards =
+            size_of::<A>() == size_of::<Out>() && !spans && (!streams || prefetches) && aliases(a, output, reach);
+        let sweep = Sweep { input: a, output, len, period: period.min(len), streams, prefetches, backwards };
         // SAFETY: a sweep asks for the elements that a run has alone, and an unused input has no size.
         unsafe {
             if period == 1 || size_of::<B>() == 0 {
@@ -134,10 +144,12 @@ const fn first_block<S: Isa, A, Out>() -> usize {
 /// The order and manner in which a run's elements are written.
 #[derive(Clone, Copy)]
 struct Sweep {
+    input: Ptr,
     output: Ptr,
     len: usize,
     period: usize,
     streams: bool,
+    prefetches: bool,
     backwards: bool,
 }
 
@@ -149,34 +161,57 @@ impl Sweep {
         let Self { output, len, .. } = self;
         let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
         let head = if aligns { output.0.addr().wrapping_neg() % LINE / size_of::<Out>() } else { 0 };
-        let ends = Self { streams: false, backwards: false, ..self };
+        let ends = Self { backwards: false, ..self };
         let middle = Self { streams: self.streams && aligns, backwards: self.backwards && aligns, ..self };
         // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
         unsafe {
             let mut done = 0;
             if S::VECTORS {
-                done = ends.blocks::<S, Out, 1>(done..head, &element);
+                done = ends.blocks::<S, A, Out, 1, false>(done..head, &element);
                 if const { first_block::<S, A, Out>() == LONGEST_BLOCK } {
-                    done = middle.blocks::<S, Out, LONGEST_BLOCK>(done..len, &element);
+                    done = middle.bulk::<S, A, Out, LONGEST_BLOCK>(done..len, &element);
                 } else if const { first_block::<S, A, Out>() == 64 } {
-                    done = middle.blocks::<S, Out, 64>(done..len, &element);
+                    done = middle.bulk::<S, A, Out, 64>(done..len, &element);
+                } else {
+                    done = middle.bulk::<S, A, Out, 32>(done..len, &element);
                 }
-                done = middle.blocks::<S, Out, 32>(done..len, &element);
-                done = ends.blocks::<S, Out, 8>(done..len, &element);
+                if const { first_block::<S, A, Out>() > 32 } {
+                    done = ends.blocks::<S, A, Out, 32, false>(done..len, &element);
+                }
+                done = ends.blocks::<S, A, Out, 8, false>(done..len, &element);
             }
-            ends.blocks::<S, Out, 1>(done..len, &element);
+            ends.blocks::<S, A, Out, 1, false>(done..len, &element);
+        }
+    }
+
+    /// [`Sweep::blocks`] for most of a run. Data beyond the caches has a loop of its own, whose branches and registers
+    /// would slow the other (`clamp-boxes`). The baseline does without it, which keeps the library small.
+    #[inline(always)]
+    unsafe fn bulk<S: Isa, A, Out: Copy, const N: usize>(
+        self,
+        range: Range<usize>,
+        element: &impl Fn(usize, usize) -> Out,
+    ) -> usize {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { S::Wide::LANES > 1 } && (self.streams || self.prefetches) {
+                self.blocks::<S, A, Out, N, true>(range, element)
+            } else {
+                self.blocks::<S, A, Out, N, false>(range, element)
+            }
         }
     }
 
     /// Writes as many whole blocks of `N` as fit the range, and gives where it stopped. A block is computed before
     /// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
+    /// Only a loop that is `FAR` prefetches, and may stream.
     #[inline(always)]
-    unsafe fn blocks<S: Isa, Out: Copy, const N: usize>(
+    unsafe fn blocks<S: Isa, A, Out: Copy, const N: usize, const FAR: bool>(
         self,
         range: Range<usize>,
         element: &impl Fn(usize, usize) -> Out,
     ) -> usize {
-        let Self { output, period, streams, backwards, .. } = self;
+        let (Self { input, output, period, backwards, .. }, streams) = (self, FAR && self.streams);
         let (count, mut slot) = ((range.end - range.start) / N, Room::<[Out; N]>::new());
         let end = range.start + count * N;
         let (mut start, step, phase_step) = match backwards {
@@ -184,7 +219,15 @@ impl Sweep {
             false => (range.start, N, N),
         };
         let mut phase = if start < period || count == 0 { start } else { start % period.max(1) };
+        let ahead = step.wrapping_mul(RUN_AHEAD_BYTES / size_of::<[A; N]>().max(size_of::<[Out; N]>()));
         for _ in 0..count {
+            if FAR {
+                let coming = start.wrapping_add(ahead);
+                prefetch_lines(input.skip::<A>(coming), size_of::<[A; N]>().div_ceil(LINE));
+                if !streams {
+                    prefetch_lines(output.skip::<Out>(coming), size_of::<[Out; N]>().div_ceil(LINE));
+                }
+            }
             let mut block = [MaybeUninit::uninit(); N];
             for (lane, result) in block.iter_mut().enumerate() {
                 result.write(element(start + lane, phase + lane));

@@ -165,6 +165,12 @@ pub fn parts(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usi
     })
 }
 
+/// The least size that cuts `len`, which is not 0, into as few parts as `most` does.
+#[inline]
+pub fn even_part(len: usize, most: usize) -> usize {
+    len.div_ceil(len.div_ceil(most))
+}
+
 /// The starts of blocks of `size` that cover `0..len`. The last overlaps the one before instead of ending short.
 #[inline(always)]
 pub fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {

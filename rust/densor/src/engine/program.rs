@@ -2,7 +2,7 @@
 
 use super::carrier::{Block, Carrier};
 use super::grid::{Grid, OPERANDS};
-use super::lanes::{LONGEST_BLOCK, Run, RunKernel};
+use super::lanes::{LONGEST_BLOCK, Run, RunKernel, worth_prefetching};
 use super::nest::Nest;
 use super::tile::{Extent, Plane};
 use crate::dtype::DType;
@@ -108,7 +108,7 @@ impl Program<'_> {
             && (uniform || (plain(b) && plain(c)));
         let inputs = [a.origin(), b.origin(), c.origin()];
         let (len, period) = (output.len(), if uniform { 1 } else { usize::MAX });
-        fits.then_some(Run { output: output.origin(), inputs, len, period, streams: false })
+        fits.then_some(Run { output: output.origin(), inputs, len, period, streams: false, prefetches: false })
     }
 
     /// Runs on a copy of each input that writing the output would disturb.
@@ -142,6 +142,8 @@ impl Program<'_> {
         let steady = |i: usize| grid.cols.steps[i] == 0 && (!flat || grid.rows.steps[i] == 0);
         let mut carriers = [Carrier::new(self.result, output.dtype()?), a.carrier()?, b.carrier()?, c.carrier()?];
         carriers[0].streams = grid.streams();
+        let prefetches = worth_prefetching(grid.bytes());
+        carriers.iter_mut().for_each(|carrier| carrier.prefetches = prefetches);
         let plan = Plan {
             kernel: self.kernel,
             used: 1 + self
@@ -224,7 +226,8 @@ impl Plan {
             let (runs, streams) = (tile.runs(self.flat), self.carriers[0].streams && to == planes[0]);
             for row in 0..runs.rows {
                 let inputs = [1, 2, 3].map(|input| planes[input].element(row, 0));
-                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, period: self.period, streams };
+                let (output, prefetches) = (to.element(row, 0), self.carriers[0].prefetches);
+                let run = Run { output, inputs, len: runs.cols, period: self.period, streams, prefetches };
                 // SAFETY: the carriers have laid each operand out as such runs.
                 unsafe { (self.kernel)(&run) };
             }

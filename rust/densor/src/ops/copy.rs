@@ -4,7 +4,8 @@ use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::far;
 use crate::engine::grid::Grid;
-use crate::engine::nest::{Axis, Nest};
+use crate::engine::lanes::worth_prefetching;
+use crate::engine::nest::{Axis, Nest, even_part};
 use crate::engine::tile::Extent;
 use crate::error::{Fault, Result};
 use crate::overlap::{Temporary, in_place};
@@ -48,7 +49,7 @@ pub fn copy(source: &View, destination: &ViewMut) -> Result<()> {
 }
 
 unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
-    carrier.streams = grid.streams();
+    (carrier.streams, carrier.prefetches) = (grid.streams(), worth_prefetching(grid.bytes()));
     let (to, extent, widest) = (grid.plane(0), grid.extent(), carrier.widest());
     let capacity = match carrier.staged_width(grid.plane(1), to, extent) {
         Some(width) => (if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES }) / width,

@@ -102,7 +102,8 @@ fn float_sums_are_accurate_and_have_the_same_bits_in_any_layout_on_any_threads()
 
 #[test]
 fn softmax_is_accurate_and_has_the_same_bits_in_any_layout_on_any_threads() {
-    for_cases(with_lines(), |rng, dims| {
+    let prefetched = [[PREFETCH_BYTES / 4 / 701, 703], [77, PREFETCH_BYTES / 4 / 75]].map(Vec::from);
+    for_cases(with_lines().chain(prefetched), |rng, dims| {
         let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
         let elements = fractions(rng, dtype, dims);
         let exps = elements.mapv(|bits| model::value(dtype, bits).float().exp());

@@ -211,6 +211,20 @@ fn streams_large_results() {
 }
 
 #[test]
+fn clamps_large_tensors_into_an_output_that_lies_just_past_the_input() {
+    for_cases(
+        [(F32, PREFETCH_BYTES / 2, 1), (I64, PREFETCH_BYTES / 2, 5), (F64, STREAM_BYTES, 3)],
+        |rng, &(dtype, bytes, cols)| {
+            let (item, dims) = (Item::Number(dtype), [bytes / dtype.size() / cols + rng.usize(1..100), cols]);
+            let (x, distance) = (Subject::row_major(rng, item, &dims), 8 * rng.usize(1..ALIASING_BYTES / 8));
+            let y = Subject::row_major(rng, item, &dims).placed(&x, distance);
+            let bounds = [Side::Tensor(Subject::input(rng, item, &[cols])), Side::Absent];
+            check(MapOp::Clamp, &x, bounds, &y, |x, min, max| clamp(x, min, max, dtype));
+        },
+    );
+}
+
+#[test]
 fn compares_every_dtype() {
     use MapOp::*;
     for_cases(shapes(), |rng, dims| {

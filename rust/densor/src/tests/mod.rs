@@ -12,7 +12,9 @@ mod pool;
 mod subject;
 
 use crate::simd::{self, Level};
-use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
+use crate::tuning::{
+    ALIASING_BYTES, ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, PREFETCH_BYTES, SHORT_AXIS, STAGE_BYTES,
+};
 use crate::{dtype::DType, runtime};
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

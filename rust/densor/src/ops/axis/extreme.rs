@@ -107,7 +107,10 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, G
                         (value, place) =
                             (select_unpredictable(beats, x, value), select_unpredictable(beats, number, place));
                     }
-                    (values[line], places[line]) = (value, place);
+                    values[line] = value;
+                    if LOCATES {
+                        places[line] = place;
+                    }
                 }
             }
         }

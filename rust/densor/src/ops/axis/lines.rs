@@ -1,7 +1,7 @@
 //! A tensor as lines along one axis, grouped into panels.
 
 use crate::engine::carrier::{Block, Carrier};
-use crate::engine::nest::{Axis, Nest};
+use crate::engine::nest::{Axis, Nest, even_part};
 use crate::engine::tile::{Extent, Plane};
 use crate::error::Result;
 use crate::runtime::pool;
@@ -77,8 +77,7 @@ impl Lines {
             false if direct => pool::direct_tile_bytes(self.bytes(), Block::BYTES) / widest / self.along.len,
             false => Block::BYTES / widest / self.along.len,
         };
-        let per_row = self.side.len.div_ceil(room.clamp(1, MOST_LINES));
-        let even = self.side.len.div_ceil(per_row);
+        let even = even_part(self.side.len, room.clamp(1, MOST_LINES));
         let size = if self.across { even.next_multiple_of(32) } else { even };
         let mut nest = Nest::default();
         let [a, b, c] = self.side.steps.map(|step| step.wrapping_mul(size as isize));

@@ -6,19 +6,19 @@ use super::lines::{GROUP, Lines, MOST_LINES, Panel};
 use super::sum::{Addend, Sum};
 use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
-use crate::engine::lanes::{Run, RunKernel};
+use crate::engine::lanes::{Lanes, Run, RunKernel, worth_prefetching};
 use crate::engine::nest::parts;
 use crate::engine::tile::{Extent, Plane};
 use crate::error::Result;
-use crate::ops::map::arithmetic::multiply_kernel;
 use crate::ops::map::math::shifted_exp_kernel;
 use crate::ops::map::{check_float, check_result};
 use crate::overlap::{in_place, write_apart};
 use crate::runtime::pool;
 use crate::shape;
+use crate::simd::{self, Isa, Kernel};
 use crate::view::{Ptr, View, ViewMut};
 use arrayvec::ArrayVec;
-use std::ops::Range;
+use std::ops::{Mul, Range};
 
 /// An exponential costs about as much as moving this many elements.
 const COST: usize = 8;
@@ -39,9 +39,9 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
         let lines = &Lines::new(input, axis, &[destination]);
         let (read, write) = (Carrier::new(dtype, compute), Carrier::new(compute, dtype));
         let keeps = lines.is_direct(1, &write);
-        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read));
-        let softmax =
-            Softmax { lines, read, write, keeps, exp: shifted_exp_kernel(compute), multiply: multiply_kernel(compute) };
+        let prefetches = !lines.across && worth_prefetching(lines.bytes().saturating_mul(2));
+        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !prefetches);
+        let softmax = Softmax { lines, read, write, keeps, prefetches, exp: shifted_exp_kernel(compute) };
         // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
         fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {
             match compute {
@@ -58,22 +58,12 @@ struct Softmax<'a> {
     write: Carrier,
     /// Whether the output can hold the exponentials, which are then computed once instead of twice.
     keeps: bool,
+    /// Whether panels are as small as a [`Block`], and each is fetched while the exponentials before it are computed.
+    prefetches: bool,
     exp: RunKernel,
-    multiply: RunKernel,
 }
 
 impl Softmax<'_> {
-    /// Applies `kernel` to each element and its line's own value.
-    unsafe fn apply<T>(&self, kernel: RunKernel, from: Plane, per_line: &[T], to: Plane, extent: Extent) {
-        for row in 0..extent.rows {
-            let uniform = !self.lines.across;
-            let inputs = [from.element(row, 0), Ptr::of(per_line[if uniform { row } else { 0 }..].as_ptr()), Ptr::NULL];
-            let period = if uniform { 1 } else { usize::MAX };
-            // SAFETY: the caller's promise that these are contiguous rows of `T`.
-            unsafe { kernel(&Run { output: to.element(row, 0), inputs, len: extent.cols, period, streams: false }) };
-        }
-    }
-
     /// A piece's exponentials: in the output if it keeps them, else in `blocks`.
     unsafe fn exponentials<T>(
         &self,
@@ -86,13 +76,17 @@ impl Softmax<'_> {
         let to = if self.keeps { kept } else { Plane::dense(blocks[0].address(), size_of::<T>(), extent) };
         // SAFETY: the caller's promise.
         unsafe {
-            self.apply(self.exp, self.lines.fetch(&self.read, panel, range, blocks[1].address()), shifts, to, extent)
-        };
+            let from = self.lines.fetch(&self.read, panel, range, blocks[1].address());
+            let piece = Piece { from, to, extent, per_line: shifts, across: self.lines.across };
+            for row in 0..extent.rows {
+                (self.exp)(&Run { prefetches: self.prefetches, ..piece.run(row) });
+            }
+        }
         to
     }
 
     /// Three passes over a panel: maximum, sum of exponentials, and scaling. Threads share them as `bytes` deserves.
-    unsafe fn run<T: Addend<Total = f64>>(&self, panel: Panel, bytes: usize) -> Result<()> {
+    unsafe fn run<T: Addend<Total = f64> + Mul<Output = T>>(&self, panel: Panel, bytes: usize) -> Result<()> {
         let (lines, len) = (self.lines, self.lines.along.len);
         let (mut shifts, mut scales) = (ArrayVec::<T, MOST_LINES>::new(), ArrayVec::<T, MOST_LINES>::new());
         // SAFETY: every piece lies in its tensor, and fits a block unless it is direct.
@@ -125,11 +119,52 @@ impl Softmax<'_> {
                     let (to, extent) = lines.piece(panel, 1, range.clone());
                     let from = if self.keeps { to } else { self.exponentials(panel, range, &shifts, &mut blocks) };
                     self.write.fill(to, extent, false, results.address(), |to| {
-                        self.apply(self.multiply, from, &scales, to, extent)
+                        simd::dispatch(Scale(Piece { from, to, extent, per_line: &scales, across: lines.across }))
                     });
                 }
                 Ok(())
             })
+        }
+    }
+}
+
+/// Contiguous rows of `T`, laid out as [`Lines::piece`] says, and a value for each of their lines.
+struct Piece<'a, T> {
+    from: Plane,
+    to: Plane,
+    extent: Extent,
+    per_line: &'a [T],
+    across: bool,
+}
+
+impl<T> Piece<'_, T> {
+    /// A row's elements, with their lines' values as the second input.
+    #[inline(always)]
+    fn run(&self, row: usize) -> Run {
+        let (first, period) = if self.across { (0, usize::MAX) } else { (row, 1) };
+        let inputs = [self.from.element(row, 0), Ptr::of(self.per_line[first..].as_ptr()), Ptr::NULL];
+        Run { inputs, period, ..Run::unary(Ptr::NULL, self.to.element(row, 0), self.extent.cols) }
+    }
+}
+
+/// Multiplies each element by its line's value. Short rows would spend much of their time in a call each (`softmax-rows`).
+struct Scale<'a, T>(Piece<'a, T>);
+
+impl<T: Copy + Mul<Output = T>> Kernel for Scale<'_, T> {
+    type Output = ();
+    const WIDEST: bool = true;
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        for row in 0..self.0.extent.rows {
+            let run = self.0.run(row);
+            let product = Lanes::new(
+                &run,
+                #[inline(always)]
+                |x: T, scale: T, ()| x * scale,
+            );
+            // SAFETY: the caller's promise for the piece.
+            unsafe { product.run::<S>() };
         }
     }
 }

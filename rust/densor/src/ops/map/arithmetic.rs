@@ -22,7 +22,7 @@ macro_rules! wrapping {
     };
 }
 
-pub(in crate::ops) fn multiply_kernel(dtype: DType) -> RunKernel {
+fn multiply_kernel(dtype: DType) -> RunKernel {
     match dtype {
         DType::Bool => kernel!(|a: Bool, b: Bool| Bool::new(a.get() & b.get())),
         _ => wrapping!(dtype, |a, b| a.wrapping_mul(b), a * b),

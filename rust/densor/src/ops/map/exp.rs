@@ -4,10 +4,10 @@
 //! `exp(x) = 2^n exp(r)`, with `|r|` at most half of ln 2. Finding `n` and `r` is one pass over a block and the rest
 //! another, each for several vectors at once, because one long chain of dependent steps would leave most of the CPU idle.
 
-use crate::engine::carrier::Room;
+use crate::engine::carrier::{Block, Room};
 use crate::engine::lanes::Run;
 use crate::engine::nest::{covering, parts};
-use crate::simd::{Isa, Kernel};
+use crate::simd::{Isa, Kernel, LINE, prefetch_far, prefetch_lines};
 use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -44,13 +44,14 @@ macro_rules! float {
                 const LN2_HIGH: $float = (LN2_BITS >> (128 - $bits)) as $float / (1u64 << $bits) as $float;
                 const LN2_LOW: $float = ((LN2_BITS << $bits >> $bits) as f64 / u128::MAX as f64) as $float;
 
-                // A result that vanishes gets a scale of zero: underflowing to it is slow on some CPUs.
-                let vanishes = self < $low;
+                // Here both factors of 2^n are zero. Underflowing to that result is slow on some CPUs.
+                const VANISHING: $float = -2.0 * (<$float>::MAX_EXP - 1) as $float * std::f64::consts::LN_2 as $float;
+
                 let x = if self > $high { $high } else { self };
+                let x = if self < $low { VANISHING } else { x };
                 let scale = x * std::f64::consts::LOG2_E as $float + ROUNDER;
                 let n = scale - ROUNDER;
-                let r = (x - n * LN2_HIGH) - n * LN2_LOW;
-                (if vanishes { 0.0 } else { r }, if vanishes { 0.0 } else { scale })
+                ((x - n * LN2_HIGH) - n * LN2_LOW, scale)
             }
 
             #[inline(always)]
@@ -128,7 +129,7 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
     /// Both passes over a part of at least `N` elements, with room for two blocks `between` them.
     #[inline(always)]
     unsafe fn block<const N: usize>(&self, part: Range<usize>, between: Ptr) {
-        let Self(Run { output, inputs: [xs, shifts, _], period, .. }, before, after, _) = self;
+        let Self(Run { output, inputs: [xs, shifts, _], period, prefetches, .. }, before, after, _) = self;
         let [xs, own_shifts, output] = [xs, shifts, output].map(|run| run.skip::<T>(part.start));
         // SAFETY: the caller's promise. The first pass has read all before the second writes, so they may be in place.
         unsafe {
@@ -148,8 +149,14 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
                     |i| before(x(i), own_shifts.skip::<T>(i).read()),
                 ),
             }
-            for at in covering(part.len(), N) {
-                let exp: [T; N] = T::expand(between.skip::<T>(at).read(), between.skip::<T>(BLOCK + at).read());
+            for (turn, at) in covering(part.len(), N).enumerate() {
+                if N > 1 && *prefetches {
+                    // A softmax's next panel starts a block on.
+                    prefetch_far(xs.skip::<T>(at).skip::<Block>(1), size_of::<[T; N]>());
+                    prefetch_lines(output.skip::<T>(at + BLOCK), size_of::<[T; N]>() / LINE);
+                }
+                let exp: [T; N] =
+                    T::expand(between.skip::<T>(turn * N).read(), between.skip::<T>(BLOCK + turn * N).read());
                 output.skip::<T>(at).write::<[T; N]>(each!(i => after(exp[i])));
                 // No instruction: it keeps the compiler from vectorising a second time, across the turns.
                 std::arch::asm!("", options(nostack, preserves_flags));
@@ -158,18 +165,19 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
     }
 }
 
-/// The first pass, over `len` arguments, into the two blocks at `to`.
+/// The first pass, over `len` arguments, into the two blocks at `to`. There, the last turn does not overlap the one
+/// before: a load that spans two recent stores has to wait for both.
 #[inline(always)]
 unsafe fn reduce_all<T: Float, const N: usize>(len: usize, to: Ptr, argument: impl Fn(usize) -> T) {
-    for at in covering(len, N) {
+    for (turn, at) in covering(len, N).enumerate() {
         let (mut rs, mut scales) = ([T::default(); N], [T::default(); N]);
         for lane in 0..N {
             (rs[lane], scales[lane]) = argument(at + lane).reduce();
         }
         // SAFETY: the caller's promise of room. The `asm!` is as in the second pass.
         unsafe {
-            to.skip::<T>(at).write(rs);
-            to.skip::<T>(BLOCK + at).write(scales);
+            to.skip::<T>(turn * N).write(rs);
+            to.skip::<T>(BLOCK + turn * N).write(scales);
             std::arch::asm!("", options(nostack, preserves_flags));
         }
     }

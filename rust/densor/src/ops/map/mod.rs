@@ -1,6 +1,6 @@
 //! Element-wise operations: their operands promote and broadcast together.
 
-pub(crate) mod arithmetic;
+mod arithmetic;
 mod clamp;
 mod compare;
 mod exp;
