@@ -34,6 +34,12 @@ pub const STREAM_TRANSPOSE_BYTES: usize = 12 << 20;
 /// Result bytes from which a transpose prefetches, which only slows one whose data is in cache (`reverse-3d`, `reverse-f64`).
 pub const FAR_TRANSPOSE_BYTES: usize = 10 << 20;
 
+/// Result bytes from which a transpose goes in bands on Intel's CPUs (`detections`, `reverse-small`).
+pub const BAND_TRANSPOSE_BYTES: usize = 32 << 10;
+
+/// The most columns in a band. Two cache lines of each stay in L1 (`reverse-f64`, `reverse-1024`).
+pub const BAND_COLS: usize = 192;
+
 /// Rows that lie a multiple of this apart share so few of a cache's sets that they evict each other (`reverse-1024`).
 pub const CROWDING_BYTES: usize = 1 << 10;
 
@@ -52,8 +58,9 @@ pub const SHORT_AXIS: usize = 128;
 /// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-f64`).
 pub const TRANSPOSE_BYTES: usize = 256 << 10;
 
-/// Interleaved rows are copied in the source's order if they are so short that a block holds this many (`heads-4`).
-pub const LEAST_STRIP_ROWS: usize = 16;
+/// Interleaved rows are copied in the source's order if they are so short that a block holds the first number
+/// (`heads-4`), and then at least the second at a time, if they need no staging (`heads-small`).
+pub const STRIP_ROWS: Range<usize> = 16..256;
 
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;

@@ -12,7 +12,7 @@ use super::transpose::{LANE, squares};
 use crate::error::Result;
 use crate::runtime::pool;
 use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_far};
-use crate::tuning::{FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES};
+use crate::tuning::{CROWDING_BYTES, FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES};
 
 /// Bytes of each target row in a tile.
 const ROW_BYTES: usize = 1024;
@@ -25,30 +25,26 @@ pub fn suits(grid: &Grid, width: usize) -> bool {
         && grid.cols.len * width >= ROW_BYTES / 4
 }
 
+/// Whether [`transpose`] would bypass the cache.
+pub fn streams(grid: &Grid, width: usize) -> bool {
+    simd::STREAMS && grid.count().saturating_mul(width) >= STREAM_TRANSPOSE_BYTES && grid.cols.len * width >= ROW_BYTES
+}
+
 /// # Safety
 /// The grid [`suits`], and spans a target and a source that are apart.
 pub unsafe fn transpose(grid: &Grid, width: usize) -> Result<()> {
-    let streams = simd::STREAMS && grid.count() * width >= STREAM_TRANSPOSE_BYTES && grid.cols.len * width >= ROW_BYTES;
     // SAFETY: the caller's promise.
-    unsafe { if streams { streamed(grid, width) } else { cached(grid, width) } }
+    unsafe { if streams(grid, width) { streamed(grid, width) } else { cached(grid, width) } }
 }
 
 unsafe fn cached(grid: &Grid, width: usize) -> Result<()> {
     let side = ROW_BYTES / width.max(4);
     let tiles = grid.tiles_of(Extent { rows: side, cols: side }, 1);
     pool::split(tiles.count(), grid.bytes(), |range| {
-        // Each tile waits until the next is known.
-        let mut waiting = None;
         // SAFETY: tiles lie within the views.
-        tiles.for_each(range, |[to, from, ..], extent| unsafe {
-            if let Some(copy) = waiting.replace(TileCopy { from, to, extent }) {
-                Strips { copy, next_source: from, next_target: Some(to) }.run(width);
-            }
+        tiles.for_each_copy(range, |copy, next| unsafe {
+            Strips { copy, next_source: next.from, next_target: Some(next.to) }.run(width);
         });
-        if let Some(last) = waiting {
-            // SAFETY: as above.
-            unsafe { last.run(width) };
-        }
         Ok(())
     })
 }
@@ -59,7 +55,13 @@ unsafe fn streamed(grid: &Grid, width: usize) -> Result<()> {
     /// Room for the line beyond, and an odd number of lines, so that a column is spread over the cache's sets.
     const PITCH: usize = ROW_BYTES + LINE;
 
-    let tiles = grid.tiles_of(Extent { rows: LINE / width, cols: ROW_BYTES / width }, 1);
+    // Intel's CPUs do better with few source columns at a time, above all if those crowd each other (`reverse-2048`).
+    let few = width >= 4 || grid.plane(1).col % CROWDING_BYTES as isize == 0;
+    let (row_bytes, lines_ahead) = match simd::tuned_for_intel() {
+        true => (if few { 64 * width.max(4) } else { ROW_BYTES }, 2),
+        false => (ROW_BYTES, 3),
+    };
+    let tiles = grid.tiles_of(Extent { rows: LINE / width, cols: row_bytes / width }, 1);
     pool::split(tiles.count(), grid.bytes(), |range| {
         let mut buffer = Room::<[[u8; PITCH]; LINE]>::new();
         let staged = Plane { at: buffer.address(), row: PITCH as isize, col: width as isize };
@@ -81,7 +83,7 @@ unsafe fn streamed(grid: &Grid, width: usize) -> Result<()> {
             let copy = TileCopy { from, to: into, extent: Extent { cols: cols.len(), ..extent } };
             // SAFETY: the columns lie within the views and the buffer, and cover each span. No two tiles' spans meet.
             unsafe {
-                Strips { copy, next_source: from.moved(3 * LINE as isize), next_target: None }.run(width);
+                Strips { copy, next_source: from.moved(lines_ahead * LINE as isize), next_target: None }.run(width);
                 stream::spans(staged, to, extent.rows, |row| edge(row, 0)..edge(row, extent.cols));
             }
         });

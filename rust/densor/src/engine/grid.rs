@@ -1,7 +1,7 @@
 //! Cuts an element-wise operation into tiles. Operand 0 is the output.
 
 use super::nest::{Axis, Nest};
-use super::tile::{Extent, Plane};
+use super::tile::{Extent, Plane, TileCopy};
 use crate::runtime::pool;
 use crate::tuning::{DIRECT_BYTES, SHORT_AXIS, STREAM_BYTES};
 use crate::view::Ptr;
@@ -149,6 +149,21 @@ impl Tiles<'_> {
     #[inline]
     pub fn for_each(&self, range: Range<usize>, mut visit: impl FnMut([Plane; OPERANDS], Extent)) {
         self.for_each_at(range, |planes, extent, _| visit(planes, extent));
+    }
+
+    /// Visits the tiles numbered `range` as copies of the first input, each with the one after it, or else itself.
+    #[inline]
+    pub fn for_each_copy(&self, range: Range<usize>, mut visit: impl FnMut(TileCopy, TileCopy)) {
+        let mut waiting = None;
+        self.for_each(range, |[to, from, ..], extent| {
+            let next = TileCopy { from, to, extent };
+            if let Some(copy) = waiting.replace(next) {
+                visit(copy, next);
+            }
+        });
+        if let Some(last) = waiting {
+            visit(last, last);
+        }
     }
 
     /// [`Tiles::for_each`], with the number of each tile's first column.

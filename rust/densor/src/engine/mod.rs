@@ -4,6 +4,7 @@
 //! A kernel from [`lanes`] only ever sees contiguous runs of one dtype: any operand that is strided,
 //! transposed, broadcast or of another dtype reaches it through a block in L1, by way of [`carrier`].
 
+pub mod bands;
 pub mod carrier;
 mod cast;
 pub mod chunk;

@@ -9,6 +9,7 @@ use super::nest::{covering, parts};
 use super::tile::{Extent, Plane, TileCopy};
 use crate::simd::{Isa, Vector};
 use crate::tuning::CROWDING_BYTES;
+use crate::view::Ptr;
 
 /// Bytes in a lane.
 pub const LANE: usize = 16;
@@ -89,40 +90,47 @@ unsafe fn unshuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; 
 
 /// Goes down the rows with so many blocks `abreast`. Needs contiguous source columns, and at least one block.
 #[inline(always)]
-pub unsafe fn squares<V: Vector, const W: usize>(copy: TileCopy, abreast: usize) -> bool {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match W {
-            1 => squares_of::<V, W, 8>(copy, abreast),
-            2 => squares_of::<V, W, 4>(copy, abreast),
-            4 => squares_of::<V, W, 2>(copy, abreast),
-            _ => squares_of::<V, W, 1>(copy, abreast),
+pub unsafe fn squares<V: Vector, const W: usize>(TileCopy { from, to, extent }: TileCopy, abreast: usize) -> bool {
+    let (side, block_cols) = (LANE / W, V::LANES * LANE / W);
+    let abreast = abreast.min(extent.cols / block_cols).max(1);
+    for first in covering(extent.cols, abreast * block_cols) {
+        for row in covering(extent.rows, side) {
+            for col in (0..abreast).map(|block| first + block * block_cols) {
+                // SAFETY: the block lies within both rectangles.
+                unsafe { block::<V, W>(from.element(row, col), from.col, to.element(row, col), to.row) };
+            }
         }
     }
     true
 }
 
+/// Transposes a square for each lane of `V`, side by side. The steps are between source columns and target rows.
 #[inline(always)]
-unsafe fn squares_of<V: Vector, const W: usize, const K: usize>(copy: TileCopy, abreast: usize) {
-    let (TileCopy { from, to, extent }, side) = (copy, 2 * K);
-    let (lane_step, block_cols) = (side as isize * from.col, side * V::LANES);
-    let abreast = abreast.min(extent.cols / block_cols).max(1);
-    for first in covering(extent.cols, abreast * block_cols) {
-        for row in covering(extent.rows, side) {
-            for col in (0..abreast).map(|block| first + block * block_cols) {
-                let (source, target) = (from.element(row, col), to.element(row, col));
-                // SAFETY: the block lies within both rectangles.
-                unsafe {
-                    let mut block = [[V::load_lanes(source, lane_step); K]; 2];
-                    for i in 1..side {
-                        block[i / K][i % K] = V::load_lanes(source.step(i, from.col), lane_step);
-                    }
-                    let block = shuffle::<V, W, K>(block, side.ilog2());
-                    for i in 0..side {
-                        target.step(i, to.row).write(block[i / K][i % K]);
-                    }
-                }
-            }
+pub unsafe fn block<V: Vector, const W: usize>(from: Ptr, col_step: isize, to: Ptr, row_step: isize) {
+    // SAFETY: the caller's promise that the squares lie within both rectangles.
+    unsafe {
+        match W {
+            1 => block_of::<V, W, 8>(from, col_step, to, row_step),
+            2 => block_of::<V, W, 4>(from, col_step, to, row_step),
+            4 => block_of::<V, W, 2>(from, col_step, to, row_step),
+            _ => block_of::<V, W, 1>(from, col_step, to, row_step),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn block_of<V: Vector, const W: usize, const K: usize>(from: Ptr, col_step: isize, to: Ptr, row_step: isize) {
+    let side = 2 * K;
+    let lane_step = side as isize * col_step;
+    // SAFETY: as for `block`.
+    unsafe {
+        let mut block = [[V::load_lanes(from, lane_step); K]; 2];
+        for i in 1..side {
+            block[i / K][i % K] = V::load_lanes(from.step(i, col_step), lane_step);
+        }
+        let block = shuffle::<V, W, K>(block, side.ilog2());
+        for i in 0..side {
+            to.step(i, row_step).write(block[i / K][i % K]);
         }
     }
 }

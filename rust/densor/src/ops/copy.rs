@@ -2,17 +2,17 @@
 
 use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
-use crate::engine::far;
 use crate::engine::grid::Grid;
 use crate::engine::lanes::worth_prefetching;
 use crate::engine::nest::{Axis, Nest, even_part};
 use crate::engine::tile::Extent;
+use crate::engine::{bands, far};
 use crate::error::{Fault, Result};
 use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
 use crate::simd;
-use crate::tuning::{LEAST_STRIP_ROWS, STAGE_BYTES, TRANSPOSE_BYTES};
+use crate::tuning::{STAGE_BYTES, STRIP_ROWS, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
 /// Copies `source`, which broadcasts to `destination` and may overlap it.
@@ -41,9 +41,10 @@ pub fn copy(source: &View, destination: &ViewMut) -> Result<()> {
     // SAFETY: the grid spans the two views, which are now apart.
     unsafe {
         let grid = Grid::new(nest, origins, [unit(to), unit(from), 0, 0]);
-        match carrier.is_identity() && far::suits(&grid, unit(to)) {
-            true => far::transpose(&grid, unit(to)),
-            false => copy_tiles(&grid, carrier),
+        match carrier.is_identity() {
+            true if bands::suits(&grid, unit(to)) => bands::transpose(&grid, unit(to)),
+            true if far::suits(&grid, unit(to)) => far::transpose(&grid, unit(to)),
+            _ => copy_tiles(&grid, carrier),
         }
     }
 }
@@ -58,10 +59,11 @@ unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
         None if extent.cols * widest <= 512 && to.has_runs(widest, extent, true) => Block::BYTES / widest,
         None => (grid.count() / 8).clamp(Block::BYTES / widest, TRANSPOSE_BYTES / widest),
     };
-    let strip = capacity.min(Block::BYTES / widest) / extent.cols;
+    let in_block = Block::BYTES / widest / extent.cols;
+    let strip = in_block.max(STRIP_ROWS.end).min(capacity / extent.cols);
     // Short rows share cache lines with their neighbours in the source, so a strip of each is copied in turn (`heads-4`).
-    let tiles = match grid.interleaves(1) && (LEAST_STRIP_ROWS..extent.rows).contains(&strip) {
-        true => grid.tiles_of(Extent { rows: strip, ..extent }, 1),
+    let tiles = match grid.interleaves(1) && in_block.min(strip) >= STRIP_ROWS.start && strip < extent.rows {
+        true => grid.tiles_of(Extent { rows: even_part(extent.rows, strip), ..extent }, 1),
         false => grid.tiles(capacity),
     };
     pool::split(tiles.count(), grid.bytes(), |range| {

@@ -4,7 +4,8 @@ use super::*;
 use crate::engine::carrier::Block;
 use crate::ops::copy::{copy, offsets};
 use crate::tuning::{
-    CROWDING_BYTES, FAR_TRANSPOSE_BYTES, LEAST_STRIP_ROWS, STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES,
+    BAND_COLS, BAND_TRANSPOSE_BYTES, CROWDING_BYTES, FAR_TRANSPOSE_BYTES, STREAM_BYTES, STREAM_TRANSPOSE_BYTES,
+    STRIP_ROWS, TRANSPOSE_BYTES,
 };
 use crate::view::{Buffer, Item, View, ViewMut};
 
@@ -74,12 +75,13 @@ fn casts_f16_at_every_length_and_alignment() {
 
 #[test]
 fn takes_interleaved_rows_apart() {
-    let longest = Block::BYTES / LEAST_STRIP_ROWS;
+    let longest = Block::BYTES / STRIP_ROWS.start;
     for_cases([8, 24, 64, 200, longest / 2, longest, longest + 8].repeat(6), |rng, &row_bytes| {
         let from = Item::Number(any_dtype(rng));
         let to = if rng.u8(..3) > 0 { from } else { Item::Number(any_dtype(rng)) };
         let (heads, cols) = (rng.usize(2..6), row_bytes / from.size());
-        let dims = [rng.usize(1..3), heads, rng.usize(Block::BYTES / 2..3 * Block::BYTES) / row_bytes, cols];
+        let strip_bytes = (STRIP_ROWS.end * row_bytes).clamp(Block::BYTES, DIRECT_BYTES.start);
+        let dims = [rng.usize(1..3), heads, rng.usize(strip_bytes / 2..3 * strip_bytes) / row_bytes, cols];
         let strides = [dims[2] * heads * cols, cols, heads * cols, 1];
         let strides = strides.map(|stride| stride as isize * if rng.u8(..5) == 0 { -1 } else { 1 });
         check_copy(&Subject::laid_out(rng, from, &dims, strides.to_vec()), &Subject::row_major(rng, to, &dims));
@@ -126,6 +128,38 @@ fn transposes_through_small_and_large_tiles() {
 }
 
 #[test]
+fn transposes_in_bands_with_every_remainder() {
+    for_cases([1, 2, 4, 8].repeat(30), |rng, &width| {
+        let line = simd::LINE / width;
+        let mut dims = [0; 3].map(|_| match rng.u8(..4) {
+            0 => rng.usize(line - 1..=line + 1),
+            1 => rng.usize(line..3 * line),
+            2 => rng.usize(BAND_COLS - 1..BAND_COLS + line),
+            _ => rng.usize(line..3 * BAND_COLS),
+        });
+        // Just too few for bands, or just enough.
+        dims[1] = (BAND_TRANSPOSE_BYTES / width).div_ceil(dims[0] * dims[2]).max(2) - usize::from(rng.u8(..4) == 0);
+        let [from, to] = [[0, 1, 2], [2, 1, 0]].map(|[finest, middle, coarsest]| {
+            let (mut strides, pitch) = (vec![1; 3], (dims[finest] + rng.usize(..2)) as isize);
+            let mut sign = || if rng.u8(..4) == 0 { -1 } else { 1 };
+            (strides[middle], strides[coarsest]) = (sign() * pitch, sign() * pitch * dims[middle] as isize);
+            Subject::laid_out(rng, Item::Bytes(width), &dims, strides)
+        });
+        check_copy(&from, &to);
+    });
+}
+
+#[test]
+fn casts_tensors_that_are_large_enough_to_prefetch() {
+    use DType::*;
+    for_cases([(F32, F16), (F16, F32), (I64, F64), (U8, F64)], |rng, &(from, to)| {
+        let dims = [PREFETCH_BYTES / (from.size() + to.size()) + rng.usize(1..100)];
+        let (source, distance) = (Subject::row_major(rng, Item::Number(from), &dims), aliasing_distance(rng));
+        check_copy(&source, &Subject::row_major(rng, Item::Number(to), &dims).placed(&source, distance));
+    });
+}
+
+#[test]
 fn transposes_into_rows_that_crowd_the_cache() {
     for_cases([1, 2, 4, 8].into_iter().flat_map(|width| [(width, 0), (width, 1)]), |rng, &(width, gap)| {
         for cols in [40, 72, 136, 256, 264, 520, CROWDING_BYTES].map(|bytes| bytes / width) {
@@ -152,6 +186,9 @@ fn transposes_large_tensors_of_every_width() {
         (streamed, 4, 256, true),
         (streamed, 4, 515, true),
         (streamed, 8, 1153, false),
+        // The source's columns crowd the cache.
+        (streamed, 1, streamed / (4 * CROWDING_BYTES - 1), false),
+        (streamed, 2, streamed / 2 / (CROWDING_BYTES - 1), true),
     ];
     for_cases(cases, |rng, &(bytes, width, cols, lined_up): &(usize, usize, usize, bool)| {
         // Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
