@@ -38,7 +38,7 @@ public partial class Tensor<T>
     {
         if (typeof(T) != typeof(TOut) || !TryClampRun(min, max, Unsafe.As<Tensor<T>>(destination)))
         {
-            Map.Into(MapOp.Clamp, this, min, max, destination);
+            ClampByPlan(min, max, destination);
         }
     }
 
@@ -54,9 +54,16 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
     public void Normalize<TOut>(Operand mean, Operand std, Tensor<TOut> destination) => Map.Into(MapOp.Normalize, this, mean, std, destination);
 
+    /// <remarks>
+    /// It keeps the bounds' addresses out of the caller. That would otherwise clear room for them with a 512-bit store,
+    /// after which some of Intel's CPUs run the whole clamp a tenth slower.
+    /// </remarks>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void ClampByPlan<TOut>(Operand min, Operand max, Tensor<TOut> destination) => Map.Into(MapOp.Clamp, this, min, max, destination);
+
     /// <summary>The short way for dense tensors of one layout and scalar bounds, where the call would cost more than the work.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private unsafe bool TryClampRun(in Operand min, in Operand max, Tensor<T> destination)
+    private unsafe bool TryClampRun(Operand min, Operand max, Tensor<T> destination)
     {
         if (DTypes.Of<T>() == 0 || min.Tensor is not null || max.Tensor is not null
             || this is not DenseTensor<T> || destination is not DenseTensor<T> || !HasAxesOf(destination))
