@@ -89,7 +89,8 @@ pub const LISTS_AHEAD: usize = 256;
 /// Bytes of a picked row up to which it is copied by our own loop, which prefetches as it goes (`rows`, `mask-rows`).
 pub const SHORT_ROW_BYTES: usize = 4 << 10;
 
-/// How many bytes ahead that loop, and the one that packs by a dense mask, prefetch (`mask-rows`, `mask`).
+/// How many bytes ahead that loop, the one that packs by a dense mask, and a streamed copy prefetch (`mask-rows`,
+/// `mask`, `copy-large`).
 pub const AHEAD_BYTES: usize = 2 << 10;
 
 /// True elements in 64, times the elements in a shuffle, from which a mask compresses by table instead of bit by

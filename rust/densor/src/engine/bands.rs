@@ -17,7 +17,7 @@ use crate::tuning::{BAND_COLS, BAND_TRANSPOSE_BYTES};
 pub fn suits(grid: &Grid, width: usize) -> bool {
     simd::tuned_for_intel()
         && grid.count().saturating_mul(width) >= BAND_TRANSPOSE_BYTES
-        && [grid.plane(0).col, grid.plane(1).row] == [width as isize; 2]
+        && grid.is_plain_transpose(width)
         && grid.rows.len.min(grid.cols.len) * width >= LINE
         && !far::streams(grid, width)
 }

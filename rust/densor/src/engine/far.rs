@@ -20,7 +20,7 @@ const ROW_BYTES: usize = 1024;
 /// Whether [`transpose`] should do a copy of elements of `width` bytes.
 pub fn suits(grid: &Grid, width: usize) -> bool {
     grid.count().saturating_mul(width) >= FAR_TRANSPOSE_BYTES
-        && [grid.plane(0).col, grid.plane(1).row] == [width as isize; 2]
+        && grid.is_plain_transpose(width)
         && grid.rows.len * width >= LINE
         && grid.cols.len * width >= ROW_BYTES / 4
 }

@@ -71,6 +71,11 @@ impl Grid {
         self.transposed
     }
 
+    /// Whether the first input's contiguous columns become contiguous rows, of elements of `width` bytes.
+    pub fn is_plain_transpose(&self, width: usize) -> bool {
+        self.transposed && [self.cols.steps[0], self.rows.steps[1]] == [width as isize; 2]
+    }
+
     /// Whether an input has other elements between its rows, as when attention heads are split.
     pub fn interleaves(&self, input: usize) -> bool {
         let between = 1..self.rows.steps[input].unsigned_abs();

@@ -19,7 +19,7 @@ pub struct Run {
     pub period: usize,
     /// Whether stores may bypass the cache. If so, [`crate::simd::stream_fence`] must follow before anyone reads them.
     pub streams: bool,
-    /// Whether to ask early for the lines of the first input and of the output.
+    /// Whether to ask early for the lines of the first input and of the output. A run that streams does so anyway.
     pub prefetches: bool,
 }
 
@@ -111,6 +111,7 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
         // A block that spans the whole aliasing distance is loaded before its stores, and does better forwards.
         let spans = const { first_block::<S, A, Out>() * size_of::<Out>() >= ALIASING_BYTES };
         let reach = if simd::tuned_for_intel() { INTEL_ALIASING_BYTES } else { ALIASING_BYTES };
+        // Streamed stores gain from it too, on the CPUs that prefetch (`clamp-32m`).
         let backwards =
             size_of::<A>() == size_of::<Out>() && !spans && (!streams || prefetches) && aliases(a, output, reach);
         let sweep = Sweep { input: a, output, len, period: period.min(len), streams, prefetches, backwards };

@@ -96,6 +96,7 @@ impl Direct {
             (Picks::<T, W, K> { lists, origin, other, item: PhantomData }, self.len.saturating_sub(FAR_PICKS_AHEAD));
         // SAFETY: the caller's promise, and the loops that look ahead stop early enough.
         unsafe {
+            // Intel's CPUs can wait for more lines that go to L2 than to L1 (`elements-f64`); Zen 5 does better with L1.
             let done = match self.far {
                 false => start,
                 true if simd::tuned_for_intel() => {
