@@ -235,7 +235,7 @@ impl Sweep {
             }
             let place = output.skip::<Out>(start);
             // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
-            let to = if streams { slot.address() } else { place };
+            let to = if FAR { opaque(if streams { slot.address() } else { place }) } else { place };
             // SAFETY: the block lies in the range. The `asm!` is no instruction: it keeps that stop, and keeps
             // the compiler from vectorising this loop a second time, across blocks.
             unsafe {
@@ -252,4 +252,13 @@ impl Sweep {
         }
         end
     }
+}
+
+/// The same address, from no instruction. Were the compiler to see a choice of two, it might make that choice again for
+/// some of a block's stores, and then vectorise none of them (`pixels`).
+#[inline(always)]
+fn opaque(mut address: Ptr) -> Ptr {
+    // SAFETY: the `asm!` is empty.
+    unsafe { std::arch::asm!("/* {} */", inout(reg) address.0, options(nostack, preserves_flags)) };
+    address
 }
