@@ -21,8 +21,18 @@ pub const PIECE_BYTES: usize = 128 << 10;
 /// Bytes read and written from which an element-wise kernel prefetches on Intel's CPUs (`clamp-1m`, `mask-fill`).
 pub const PREFETCH_BYTES: usize = 3 << 20;
 
-/// How many bytes ahead.
+/// How many bytes ahead, over all strands.
 pub const RUN_AHEAD_BYTES: usize = 4 << 10;
+
+/// Bytes read and written from which it also goes through a long run in strands. They gain nothing on data in the
+/// last cache, nor on Zen, and can lose (`clamp-32m`, `copy-large`, `clamp-1m`).
+pub const STRANDS_FROM_BYTES: usize = 32 << 20;
+
+/// How many.
+pub const STRANDS: usize = 8;
+
+/// The least bytes in each.
+pub const STRAND_BYTES: usize = 6 << 10;
 
 /// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
 /// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
@@ -30,6 +40,9 @@ pub const STREAM_BYTES: usize = 20 << 20;
 
 /// The same for a transpose, whose scattered stores gain from it sooner (`reverse-2048`, `reverse-large`).
 pub const STREAM_TRANSPOSE_BYTES: usize = 12 << 20;
+
+/// The least bytes in a streamed row, unless the next continues it. The part lines at its ends go through the cache.
+pub const STREAM_ROW_BYTES: usize = 1 << 10;
 
 /// Result bytes from which a transpose prefetches, which only slows one whose data is in cache (`reverse-3d`, `reverse-f64`).
 pub const FAR_TRANSPOSE_BYTES: usize = 10 << 20;
@@ -61,6 +74,21 @@ pub const TRANSPOSE_BYTES: usize = 256 << 10;
 /// Interleaved rows are copied in the source's order if they are so short that a block holds the first number
 /// (`heads-4`), and then at least the second at a time, if they need no staging (`heads-small`).
 pub const STRIP_ROWS: Range<usize> = 16..256;
+
+/// Rows shorter than this are transposed as cells (`heads-merge`, `heads-large`).
+pub const CELL_BYTES: usize = 2 << 10;
+
+/// The source columns that such a transpose reads at a time (`heads-merge`).
+pub const CELL_COLS: usize = 32;
+
+/// It reads more if they fill no more than so many bytes of a target row (`reverse-rgb`).
+pub const CELL_ROW_BYTES: usize = 512;
+
+/// So few small cells in a row, or twice as many rows, do not repay the loops of such a transpose (`heads-4`).
+pub const FEW_CELLS: usize = 4;
+
+/// Source columns of which L1 cannot keep a line each (`reverse-rgb`).
+pub const MANY_CELLS: usize = 512;
 
 /// Bytes from which a kernel first steps to an aligned destination address (`clamp-16k`).
 pub const ALIGN_BYTES: usize = 2 << 10;

@@ -1,5 +1,6 @@
 //! Moves tiles between any layout and dtype and the contiguous runs that kernels work on.
 
+use super::caching::Caching;
 use super::cast::Cast;
 use super::lanes::Run;
 use super::stream;
@@ -41,10 +42,8 @@ pub struct Carrier {
     cast: Cast,
     from_width: usize,
     to_width: usize,
-    /// Whether stores to the destination may bypass the cache, as in [`Run`].
-    pub streams: bool,
-    /// Whether a cast prefetches, as in [`Run`].
-    pub prefetches: bool,
+    /// Only stores to the destination itself are streamed.
+    pub caching: Caching,
 }
 
 impl Carrier {
@@ -93,8 +92,8 @@ impl Carrier {
         unsafe {
             if !self.is_identity() {
                 self.convert(from, to, extent, flat);
-            } else if self.streams && from.has_runs(width, extent, flat) && to.has_runs(width, extent, flat) {
-                stream::rows(TileCopy { from, to, extent: extent.runs(flat) }, width);
+            } else if self.caching.streams && from.has_runs(width, extent, flat) && to.has_runs(width, extent, flat) {
+                stream::rows(TileCopy { from, to, extent: extent.runs(flat) }, width, self.caching);
             } else {
                 TileCopy { from, to, extent }.run(width);
             }
@@ -111,10 +110,10 @@ impl Carrier {
         unsafe {
             let from = Self::of_width(self.from_width).fetch(from, extent, flat, before.address());
             Self::of_width(self.to_width).fill(to, extent, flat, after.address(), |rows| {
-                let (runs, streams) = (extent.runs(flat), self.streams && rows == to);
+                let (runs, caching) = (extent.runs(flat), self.caching.streaming_if(rows == to));
                 for row in 0..runs.rows {
                     let run = Run::unary(from.element(row, 0), rows.element(row, 0), runs.cols);
-                    self.cast.run(&Run { streams, prefetches: self.prefetches, ..run });
+                    self.cast.run(&Run { caching, ..run });
                 }
             });
         }

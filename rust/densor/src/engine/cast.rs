@@ -6,7 +6,6 @@ use super::nest::parts;
 use crate::dtype::{DType, with_type};
 use crate::number::Number;
 use crate::simd::{self, Isa, Kernel, LINE, prefetch_lines};
-use crate::tuning::RUN_AHEAD_BYTES;
 use crate::view::Ptr;
 use arrayvec::ArrayVec;
 use half::f16;
@@ -100,7 +99,7 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [input, ..], len, prefetches, .. } = *self.0;
+        let Run { output, inputs: [input, ..], len, caching, .. } = *self.0;
         let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
         // SAFETY: every element is below `len`. The runs are apart, so one may be converted twice.
         unsafe {
@@ -117,14 +116,18 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
             // The first and the last block overlap those between, which start at an aligned output address.
             let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
             Self::block::<S>(halves, floats, 0);
-            for block in 0..(len - head) / 32 {
-                if prefetches {
-                    let coming = 32 * block + RUN_AHEAD_BYTES / size_of::<f32>();
-                    prefetch_lines(floats.skip::<f32>(coming), 2);
-                    prefetch_lines(halves.skip::<f16>(coming), 1);
-                }
-                Self::block::<S>(halves, floats, head + 32 * block);
-            }
+            let strands = caching.strands((len - head) / 32, size_of::<[f32; 32]>());
+            strands.for_each(
+                (len - head) / 32,
+                #[inline(always)]
+                |block| {
+                    if caching.prefetches {
+                        prefetch_lines(floats.skip::<[f32; 32]>(block + strands.ahead), 2);
+                        prefetch_lines(halves.skip::<[f16; 32]>(block + strands.ahead), 1);
+                    }
+                    Self::block::<S>(halves, floats, head + 32 * block);
+                },
+            );
             Self::block::<S>(halves, floats, len - 32);
         }
     }

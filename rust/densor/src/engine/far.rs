@@ -3,6 +3,7 @@
 //! The hardware cannot follow so many short runs, so the tiles follow the source, and each asks for the lines of a
 //! later one as it goes.
 
+use super::caching::Caching;
 use super::carrier::Room;
 use super::grid::Grid;
 use super::nest::covering;
@@ -84,7 +85,7 @@ unsafe fn streamed(grid: &Grid, width: usize) -> Result<()> {
             // SAFETY: the columns lie within the views and the buffer, and cover each span. No two tiles' spans meet.
             unsafe {
                 Strips { copy, next_source: from.moved(lines_ahead * LINE as isize), next_target: None }.run(width);
-                stream::spans(staged, to, extent.rows, |row| edge(row, 0)..edge(row, extent.cols));
+                stream::spans(staged, to, extent.rows, Caching::PLAIN, |row| edge(row, 0)..edge(row, extent.cols));
             }
         });
         simd::stream_fence();

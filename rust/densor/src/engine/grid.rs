@@ -1,9 +1,10 @@
 //! Cuts an element-wise operation into tiles. Operand 0 is the output.
 
+use super::caching::Caching;
 use super::nest::{Axis, Nest};
 use super::tile::{Extent, Plane, TileCopy};
 use crate::runtime::pool;
-use crate::tuning::{DIRECT_BYTES, SHORT_AXIS, STREAM_BYTES};
+use crate::tuning::{CELL_BYTES, DIRECT_BYTES, SHORT_AXIS, STREAM_BYTES, STREAM_ROW_BYTES};
 use crate::view::Ptr;
 use std::ops::Range;
 
@@ -51,6 +52,18 @@ impl Grid {
         Self { origins, widths, cols, rows, outer: nest, transposed }
     }
 
+    /// A copy that transposes short contiguous rows, as one whose elements are those rows, and the bytes in each.
+    pub fn of_cells(&self) -> Option<(Self, usize)> {
+        let (width, bytes) = (self.widths[0], self.cols.len * self.widths[0]);
+        if self.cols.steps[..2] != [width as isize; 2] || bytes >= CELL_BYTES || self.outer.axes().is_empty() {
+            return None;
+        }
+        let mut nest = self.outer.clone();
+        nest.push_outer(self.rows);
+        let cells = Self::new(nest, self.origins, [bytes, bytes, 0, 0]);
+        cells.transposed.then_some((cells, bytes))
+    }
+
     pub fn count(&self) -> usize {
         self.cols.len * self.rows.len * self.outer.count()
     }
@@ -82,10 +95,14 @@ impl Grid {
         !self.transposed && self.outer.axes().iter().any(|axis| between.contains(&axis.steps[input].unsigned_abs()))
     }
 
+    pub fn caching(&self) -> Caching {
+        Caching { streams: self.streams(), ..Caching::of(self.bytes()) }
+    }
+
     /// Whether the output is large, and written in runs long enough to be worth sending past the cache.
-    pub fn streams(&self) -> bool {
+    fn streams(&self) -> bool {
         let (width, row_bytes) = (self.widths[0], self.cols.len * self.widths[0]);
-        let long_rows = row_bytes >= 1024 && (!self.transposed || self.rows.len <= 4);
+        let long_rows = row_bytes >= STREAM_ROW_BYTES && (!self.transposed || self.rows.len <= 4);
         let dense = self.is_flat() && self.rows.steps[0] == row_bytes as isize;
         self.count().saturating_mul(width) >= STREAM_BYTES
             && self.cols.steps[0] == width as isize

@@ -1,8 +1,9 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
+use super::caching::Caching;
 use super::carrier::Room;
 use crate::simd::{self, Isa, Kernel, LINE, Vector, prefetch_lines};
-use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES, INTEL_ALIASING_BYTES, PREFETCH_BYTES, RUN_AHEAD_BYTES};
+use crate::tuning::{ALIASING_BYTES, ALIGN_BYTES, INTEL_ALIASING_BYTES};
 use crate::view::Ptr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -17,15 +18,13 @@ pub struct Run {
     /// After how many elements the inputs after the first repeat. At 1 they are single elements. Any other
     /// period below `len` is at least [`LONGEST_BLOCK`], and they hold that many elements beyond it, or `len`.
     pub period: usize,
-    /// Whether stores may bypass the cache. If so, [`crate::simd::stream_fence`] must follow before anyone reads them.
-    pub streams: bool,
-    /// Whether to ask early for the lines of the first input and of the output. A run that streams does so anyway.
-    pub prefetches: bool,
+    /// Of the inputs, only the first is prefetched.
+    pub caching: Caching,
 }
 
 impl Run {
     pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
-        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, streams: false, prefetches: false }
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, caching: Caching::PLAIN }
     }
 }
 
@@ -65,12 +64,6 @@ fn aliases(from: Ptr, to: Ptr, reach: usize) -> bool {
     (1..reach).contains(&(to.0.addr().wrapping_sub(from.0.addr()) % 4096))
 }
 
-/// Whether the runs of an operation that reads and writes so many bytes should [prefetch](Run::prefetches).
-#[inline]
-pub fn worth_prefetching(bytes: usize) -> bool {
-    bytes >= PREFETCH_BYTES && simd::tuned_for_intel()
-}
-
 /// Copies bytes to a range that is apart from them.
 ///
 /// # Safety
@@ -106,15 +99,17 @@ impl<A: Copy, B: Copy, C: Copy, Out: Copy, Rule: Fn(A, B, C) -> Out> Kernel for 
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [a, b, c], len, period, streams, prefetches } = *self.run;
+        let Run { output, inputs: [a, b, c], len, period, caching } = *self.run;
         let rule = self.rule;
         // A block that spans the whole aliasing distance is loaded before its stores, and does better forwards.
         let spans = const { first_block::<S, A, Out>() * size_of::<Out>() >= ALIASING_BYTES };
-        let reach = if simd::tuned_for_intel() { INTEL_ALIASING_BYTES } else { ALIASING_BYTES };
-        // Streamed stores gain from it too, on the CPUs that prefetch (`clamp-32m`).
-        let backwards =
-            size_of::<A>() == size_of::<Out>() && !spans && (!streams || prefetches) && aliases(a, output, reach);
-        let sweep = Sweep { input: a, output, len, period: period.min(len), streams, prefetches, backwards };
+        // Streamed stores gain from it on Intel's CPUs alone (`clamp-32m`).
+        let aliased = match simd::tuned_for_intel() {
+            true => aliases(a, output, INTEL_ALIASING_BYTES),
+            false => !caching.streams && aliases(a, output, ALIASING_BYTES),
+        };
+        let backwards = size_of::<A>() == size_of::<Out>() && !spans && aliased;
+        let sweep = Sweep { input: a, output, len, period: period.min(len), caching, backwards };
         // SAFETY: a sweep asks for the elements that a run has alone, and an unused input has no size.
         unsafe {
             if period == 1 || size_of::<B>() == 0 {
@@ -149,8 +144,7 @@ struct Sweep {
     output: Ptr,
     len: usize,
     period: usize,
-    streams: bool,
-    prefetches: bool,
+    caching: Caching,
     backwards: bool,
 }
 
@@ -163,7 +157,7 @@ impl Sweep {
         let aligns = len * size_of::<Out>() >= ALIGN_BYTES && output.0.addr().is_multiple_of(size_of::<Out>());
         let head = if aligns { output.0.addr().wrapping_neg() % LINE / size_of::<Out>() } else { 0 };
         let ends = Self { backwards: false, ..self };
-        let middle = Self { streams: self.streams && aligns, backwards: self.backwards && aligns, ..self };
+        let middle = Self { caching: self.caching.streaming_if(aligns), backwards: self.backwards && aligns, ..self };
         // SAFETY: each call stops at or before `len`, and one that streams starts at an aligned address.
         unsafe {
             let mut done = 0;
@@ -195,7 +189,7 @@ impl Sweep {
     ) -> usize {
         // SAFETY: the caller's promise.
         unsafe {
-            if const { S::Wide::LANES > 1 } && (self.streams || self.prefetches) {
+            if const { S::Wide::LANES > 1 } && (self.caching.streams || self.caching.prefetches) {
                 self.blocks::<S, A, Out, N, true>(range, element)
             } else {
                 self.blocks::<S, A, Out, N, false>(range, element)
@@ -203,54 +197,79 @@ impl Sweep {
         }
     }
 
-    /// Writes as many whole blocks of `N` as fit the range, and gives where it stopped. A block is computed before
+    /// Writes whole blocks of `N` from the start of the range, and gives where it stopped. A block is computed before
     /// any of it is stored, so the compiler needs no proof that the output is apart from the inputs.
-    /// Only a loop that is `FAR` prefetches, and may stream.
+    /// Only a loop that is `FAR` heeds [`Sweep::caching`], and may leave some blocks undone.
     #[inline(always)]
     unsafe fn blocks<S: Isa, A, Out: Copy, const N: usize, const FAR: bool>(
         self,
         range: Range<usize>,
         element: &impl Fn(usize, usize) -> Out,
     ) -> usize {
-        let (Self { input, output, period, backwards, .. }, streams) = (self, FAR && self.streams);
-        let (count, mut slot) = ((range.end - range.start) / N, Room::<[Out; N]>::new());
-        let end = range.start + count * N;
-        let (mut start, step, phase_step) = match backwards {
-            true => (end.wrapping_sub(N), N.wrapping_neg(), period.wrapping_sub(N)),
-            false => (range.start, N, N),
+        let (Self { input, output, period, .. }, mut slot) = (self, Room::<[Out; N]>::new());
+        let caching = if FAR { self.caching } else { Caching::PLAIN };
+        let strands = caching.strands(range.len() / N, size_of::<[A; N]>().max(size_of::<[Out; N]>()));
+        let gap = strands.len * N;
+        let (first, step) = match self.backwards {
+            true => {
+                ((range.start + gap).wrapping_sub(N), Cursor { start: N.wrapping_neg(), phase: period.wrapping_sub(N) })
+            }
+            false => (range.start, Cursor { start: N, phase: N }),
         };
-        let mut phase = if start < period || count == 0 { start } else { start % period.max(1) };
-        let ahead = step.wrapping_mul(RUN_AHEAD_BYTES / size_of::<[A; N]>().max(size_of::<[Out; N]>()));
-        for _ in 0..count {
-            if FAR {
-                let coming = start.wrapping_add(ahead);
-                prefetch_lines(input.skip::<A>(coming), size_of::<[A; N]>().div_ceil(LINE));
-                if !streams {
-                    prefetch_lines(output.skip::<Out>(coming), size_of::<[Out; N]>().div_ceil(LINE));
-                }
-            }
-            let mut block = [MaybeUninit::uninit(); N];
-            for (lane, result) in block.iter_mut().enumerate() {
-                result.write(element(start + lane, phase + lane));
-            }
-            let place = output.skip::<Out>(start);
-            // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
-            let to = if FAR { opaque(if streams { slot.address() } else { place }) } else { place };
-            // SAFETY: the block lies in the range. The `asm!` is no instruction: it keeps that stop, and keeps
-            // the compiler from vectorising this loop a second time, across blocks.
-            unsafe {
-                to.write(block);
-                std::arch::asm!("/* {} */", in(reg) to.0, options(nostack, preserves_flags));
-                if streams {
-                    for part in 0..size_of::<[Out; N]>() / 32 {
-                        S::stream_32(to.skip::<[u8; 32]>(part), place.skip::<[u8; 32]>(part));
+        let at = |start: usize| Cursor {
+            start,
+            phase: if start < period || gap == 0 { start } else { start % period.max(1) },
+        };
+        let (mut turn, gap) = (at(first), at(gap));
+        for _ in 0..strands.len {
+            let mut cursor = turn;
+            for _ in 0..strands.count {
+                let Cursor { start, phase } = cursor;
+                if FAR {
+                    let coming = start.wrapping_add(step.start.wrapping_mul(strands.ahead));
+                    prefetch_lines(input.skip::<A>(coming), size_of::<[A; N]>().div_ceil(LINE));
+                    if !caching.streams {
+                        prefetch_lines(output.skip::<Out>(coming), size_of::<[Out; N]>().div_ceil(LINE));
                     }
                 }
+                let mut block = [MaybeUninit::uninit(); N];
+                for (lane, result) in block.iter_mut().enumerate() {
+                    result.write(element(start + lane, phase + lane));
+                }
+                let place = output.skip::<Out>(start);
+                // The compiler vectorises only what ends in plain stores, so a streamed block stops on the stack.
+                let to = if FAR { opaque(if caching.streams { slot.address() } else { place }) } else { place };
+                // SAFETY: the block lies in the range. The `asm!` is no instruction: it keeps that stop, and keeps
+                // the compiler from vectorising this loop a second time, across blocks.
+                unsafe {
+                    to.write(block);
+                    std::arch::asm!("/* {} */", in(reg) to.0, options(nostack, preserves_flags));
+                    if caching.streams {
+                        for part in 0..size_of::<[Out; N]>() / 32 {
+                            S::stream_32(to.skip::<[u8; 32]>(part), place.skip::<[u8; 32]>(part));
+                        }
+                    }
+                }
+                cursor = cursor.moved(gap, period);
             }
-            (start, phase) = (start.wrapping_add(step), phase.wrapping_add(phase_step));
-            phase = phase.min(phase.wrapping_sub(period));
+            turn = turn.moved(step, period);
         }
-        end
+        range.start + strands.blocks() * N
+    }
+}
+
+/// The number of a block's first element and its phase, or a distance between two blocks.
+#[derive(Clone, Copy)]
+struct Cursor {
+    start: usize,
+    phase: usize,
+}
+
+impl Cursor {
+    #[inline(always)]
+    fn moved(self, by: Self, period: usize) -> Self {
+        let phase = self.phase.wrapping_add(by.phase);
+        Self { start: self.start.wrapping_add(by.start), phase: phase.min(phase.wrapping_sub(period)) }
     }
 }
 

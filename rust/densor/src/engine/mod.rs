@@ -5,8 +5,10 @@
 //! transposed, broadcast or of another dtype reaches it through a block in L1, by way of [`carrier`].
 
 pub mod bands;
+pub mod caching;
 pub mod carrier;
 mod cast;
+pub mod cells;
 pub mod chunk;
 pub mod far;
 pub mod grid;

@@ -1,8 +1,9 @@
 //! Runs a kernel over operands of any layout and dtype.
 
+use super::caching::Caching;
 use super::carrier::{Block, Carrier};
 use super::grid::{Grid, OPERANDS};
-use super::lanes::{LONGEST_BLOCK, Run, RunKernel, worth_prefetching};
+use super::lanes::{LONGEST_BLOCK, Run, RunKernel};
 use super::nest::Nest;
 use super::tile::{Extent, Plane};
 use crate::dtype::DType;
@@ -10,7 +11,6 @@ use crate::error::Result;
 use crate::overlap::{Temporary, in_place, ranges_overlap};
 use crate::runtime::pool;
 use crate::shape;
-use crate::simd;
 use crate::tuning::{PARALLEL_BYTES, STAGE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
@@ -108,7 +108,7 @@ impl Program<'_> {
             && (uniform || (plain(b) && plain(c)));
         let inputs = [a.origin(), b.origin(), c.origin()];
         let (len, period) = (output.len(), if uniform { 1 } else { usize::MAX });
-        fits.then_some(Run { output: output.origin(), inputs, len, period, streams: false, prefetches: false })
+        fits.then_some(Run { output: output.origin(), inputs, len, period, caching: Caching::PLAIN })
     }
 
     /// Runs on a copy of each input that writing the output would disturb.
@@ -141,9 +141,10 @@ impl Program<'_> {
         let flat = grid.is_flat();
         let steady = |i: usize| grid.cols.steps[i] == 0 && (!flat || grid.rows.steps[i] == 0);
         let mut carriers = [Carrier::new(self.result, output.dtype()?), a.carrier()?, b.carrier()?, c.carrier()?];
-        carriers[0].streams = grid.streams();
-        let prefetches = worth_prefetching(grid.bytes());
-        carriers.iter_mut().for_each(|carrier| carrier.prefetches = prefetches);
+        let caching = grid.caching();
+        for (operand, carrier) in carriers.iter_mut().enumerate() {
+            carrier.caching = caching.streaming_if(operand == 0);
+        }
         let plan = Plan {
             kernel: self.kernel,
             used: 1 + self
@@ -172,9 +173,7 @@ impl Program<'_> {
             let mut stage = Stage { blocks: blocks.each_mut().map(Block::address), held: [None; OPERANDS] };
             // SAFETY: tiles lie within the operands, which are in place or apart, and fit a block unless direct.
             tiles.for_each(range, |planes, extent| unsafe { plan.run_tile(planes, extent, &mut stage) });
-            if plan.carriers[0].streams {
-                simd::stream_fence();
-            }
+            caching.fence();
             Ok(())
         })
     }
@@ -223,11 +222,10 @@ impl Plan {
             stage.held[input] = Some((from.at, part, *plane));
         }
         let compute = |to: Plane| {
-            let (runs, streams) = (tile.runs(self.flat), self.carriers[0].streams && to == planes[0]);
+            let (runs, caching) = (tile.runs(self.flat), self.carriers[0].caching.streaming_if(to == planes[0]));
             for row in 0..runs.rows {
                 let inputs = [1, 2, 3].map(|input| planes[input].element(row, 0));
-                let (output, prefetches) = (to.element(row, 0), self.carriers[0].prefetches);
-                let run = Run { output, inputs, len: runs.cols, period: self.period, streams, prefetches };
+                let run = Run { output: to.element(row, 0), inputs, len: runs.cols, period: self.period, caching };
                 // SAFETY: the carriers have laid each operand out as such runs.
                 unsafe { (self.kernel)(&run) };
             }

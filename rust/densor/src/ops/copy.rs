@@ -3,15 +3,13 @@
 use crate::dtype::DType;
 use crate::engine::carrier::{Block, Carrier};
 use crate::engine::grid::Grid;
-use crate::engine::lanes::worth_prefetching;
 use crate::engine::nest::{Axis, Nest, even_part};
 use crate::engine::tile::Extent;
-use crate::engine::{bands, far};
+use crate::engine::{bands, cells, far};
 use crate::error::{Fault, Result};
 use crate::overlap::{Temporary, in_place};
 use crate::runtime::pool;
 use crate::shape;
-use crate::simd;
 use crate::tuning::{STAGE_BYTES, STRIP_ROWS, TRANSPOSE_BYTES};
 use crate::view::{Item, Ptr, View, ViewMut};
 
@@ -42,15 +40,28 @@ pub fn copy(source: &View, destination: &ViewMut) -> Result<()> {
     unsafe {
         let grid = Grid::new(nest, origins, [unit(to), unit(from), 0, 0]);
         match carrier.is_identity() {
-            true if bands::suits(&grid, unit(to)) => bands::transpose(&grid, unit(to)),
-            true if far::suits(&grid, unit(to)) => far::transpose(&grid, unit(to)),
-            _ => copy_tiles(&grid, carrier),
+            true => move_bytes(&grid, unit(to)),
+            false => copy_tiles(&grid, carrier),
+        }
+    }
+}
+
+/// Copies elements of `width` bytes unchanged. A cell as wide as some element is transposed as one.
+unsafe fn move_bytes(grid: &Grid, width: usize) -> Result<()> {
+    // SAFETY: the caller's promise that the grid spans two views that are apart.
+    unsafe {
+        match grid.of_cells() {
+            Some((grid, bytes @ (2 | 4 | 8))) if grid.is_plain_transpose(bytes) => move_bytes(&grid, bytes),
+            Some((grid, bytes)) if cells::suits(&grid, bytes) => cells::transpose(&grid, bytes),
+            _ if bands::suits(grid, width) => bands::transpose(grid, width),
+            _ if far::suits(grid, width) => far::transpose(grid, width),
+            _ => copy_tiles(grid, Carrier::of_width(width)),
         }
     }
 }
 
 unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
-    (carrier.streams, carrier.prefetches) = (grid.streams(), worth_prefetching(grid.bytes()));
+    carrier.caching = grid.caching();
     let (to, extent, widest) = (grid.plane(0), grid.extent(), carrier.widest());
     let capacity = match carrier.staged_width(grid.plane(1), to, extent) {
         Some(width) => (if grid.is_transposing() { Block::BYTES } else { STAGE_BYTES }) / width,
@@ -69,9 +80,7 @@ unsafe fn copy_tiles(grid: &Grid, mut carrier: Carrier) -> Result<()> {
     pool::split(tiles.count(), grid.bytes(), |range| {
         // SAFETY: tiles lie within the views, and fit a block wherever one is needed.
         tiles.for_each(range, |[to, from, ..], extent| unsafe { carrier.carry(from, to, extent) });
-        if carrier.streams {
-            simd::stream_fence();
-        }
+        carrier.caching.fence();
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use crate::tuning::{
 };
 use crate::view::{Buffer, Item, View, ViewMut};
 
-fn check_copy(source: &Subject, destination: &Subject) {
+pub fn check_copy(source: &Subject, destination: &Subject) {
     let expected = source.elements().broadcast(&destination.dims[..]).unwrap().mapv(|bits| {
         match (source.item, destination.item) {
             (Item::Number(from), Item::Number(to)) => value(from, bits).bits(to),
@@ -19,6 +19,30 @@ fn check_copy(source: &Subject, destination: &Subject) {
     at_every_setting(|| {
         copy(&source.view(), &destination.view_mut()).unwrap();
         destination.check(&expected);
+    });
+}
+
+/// Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
+pub fn check_large_transpose(rng: &mut Rng, bytes: usize, width: usize, cols: usize, pitch: usize) {
+    let rows = bytes / width / cols + 1;
+    let source: Vec<_> =
+        (0..rows * cols * width).map(|at| ((at as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
+    let dims = [rows, cols];
+    let mut expected = vec![0; rows * pitch * width];
+    for (number, element) in source.chunks(width).enumerate() {
+        expected[(number % rows * pitch + number / rows) * width..][..width].copy_from_slice(element);
+    }
+    at_every_setting(|| {
+        let (skew, item) = (rng.usize(..64), Item::Bytes(width));
+        let (mut found, across, along) = (vec![0; skew + expected.len()], [1, rows as isize], [pitch as isize, 1]);
+        // SAFETY: both buffers are of these lengths, and outlive the views.
+        unsafe {
+            let from =
+                View::new(Buffer { data: source.as_ptr().cast_mut(), len: rows * cols, item }, 0, &dims, &across);
+            let to = View::new(Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item }, 0, &dims, &along);
+            copy(&from.unwrap(), &ViewMut::new(to.unwrap()).unwrap()).unwrap();
+        }
+        assert!(found[..skew] == [0; 64][..skew] && found[skew..] == expected, "{skew} bytes in");
     });
 }
 
@@ -191,28 +215,8 @@ fn transposes_large_tensors_of_every_width() {
         (streamed, 2, streamed / 2 / (CROWDING_BYTES - 1), true),
     ];
     for_cases(cases, |rng, &(bytes, width, cols, lined_up): &(usize, usize, usize, bool)| {
-        // Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
-        let rows = bytes / width / cols + 1;
-        let source: Vec<_> =
-            (0..rows * cols * width).map(|at| ((at as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
-        let (dims, pitch) = ([rows, cols], if lined_up { cols.next_multiple_of(64) } else { (cols + 1) | 1 });
-        let mut expected = vec![0; rows * pitch * width];
-        for (number, element) in source.chunks(width).enumerate() {
-            expected[(number % rows * pitch + number / rows) * width..][..width].copy_from_slice(element);
-        }
-        at_every_setting(|| {
-            let (skew, item) = (rng.usize(..64), Item::Bytes(width));
-            let (mut found, across, along) = (vec![0; skew + expected.len()], [1, rows as isize], [pitch as isize, 1]);
-            // SAFETY: both buffers are of these lengths, and outlive the views.
-            unsafe {
-                let from =
-                    View::new(Buffer { data: source.as_ptr().cast_mut(), len: rows * cols, item }, 0, &dims, &across);
-                let to =
-                    View::new(Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item }, 0, &dims, &along);
-                copy(&from.unwrap(), &ViewMut::new(to.unwrap()).unwrap()).unwrap();
-            }
-            assert!(found[..skew] == [0; 64][..skew] && found[skew..] == expected, "{skew} bytes in");
-        });
+        let pitch = if lined_up { cols.next_multiple_of(64) } else { (cols + 1) | 1 };
+        check_large_transpose(rng, bytes, width, cols, pitch);
     });
 }
 

@@ -3,6 +3,8 @@
 
 mod api;
 mod axis;
+mod caching;
+mod cells;
 mod copy;
 mod index;
 mod map;

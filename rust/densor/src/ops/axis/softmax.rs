@@ -5,8 +5,9 @@ use super::fold::{self, BLOCK};
 use super::lines::{GROUP, Lines, MOST_LINES, Panel};
 use super::sum::{Addend, Sum};
 use crate::dtype::DType;
+use crate::engine::caching::Caching;
 use crate::engine::carrier::{Block, Carrier};
-use crate::engine::lanes::{Lanes, Run, RunKernel, worth_prefetching};
+use crate::engine::lanes::{Lanes, Run, RunKernel};
 use crate::engine::nest::parts;
 use crate::engine::tile::{Extent, Plane};
 use crate::error::Result;
@@ -39,9 +40,9 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
         let lines = &Lines::new(input, axis, &[destination]);
         let (read, write) = (Carrier::new(dtype, compute), Carrier::new(compute, dtype));
         let keeps = lines.is_direct(1, &write);
-        let prefetches = !lines.across && worth_prefetching(lines.bytes().saturating_mul(2));
-        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !prefetches);
-        let softmax = Softmax { lines, read, write, keeps, prefetches, exp: shifted_exp_kernel(compute) };
+        let caching = if lines.across { Caching::PLAIN } else { Caching::of(lines.bytes().saturating_mul(2)) };
+        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !caching.prefetches);
+        let softmax = Softmax { lines, read, write, keeps, caching, exp: shifted_exp_kernel(compute) };
         // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
         fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {
             match compute {
@@ -58,8 +59,8 @@ struct Softmax<'a> {
     write: Carrier,
     /// Whether the output can hold the exponentials, which are then computed once instead of twice.
     keeps: bool,
-    /// Whether panels are as small as a [`Block`], and each is fetched while the exponentials before it are computed.
-    prefetches: bool,
+    /// If it prefetches, panels are as small as a [`Block`], and each is fetched while the one before is worked on.
+    caching: Caching,
     exp: RunKernel,
 }
 
@@ -79,7 +80,7 @@ impl Softmax<'_> {
             let from = self.lines.fetch(&self.read, panel, range, blocks[1].address());
             let piece = Piece { from, to, extent, per_line: shifts, across: self.lines.across };
             for row in 0..extent.rows {
-                (self.exp)(&Run { prefetches: self.prefetches, ..piece.run(row) });
+                (self.exp)(&Run { caching: self.caching, ..piece.run(row) });
             }
         }
         to

@@ -129,7 +129,7 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
     /// Both passes over a part of at least `N` elements, with room for two blocks `between` them.
     #[inline(always)]
     unsafe fn block<const N: usize>(&self, part: Range<usize>, between: Ptr) {
-        let Self(Run { output, inputs: [xs, shifts, _], period, prefetches, .. }, before, after, _) = self;
+        let Self(Run { output, inputs: [xs, shifts, _], period, caching, .. }, before, after, _) = self;
         let [xs, own_shifts, output] = [xs, shifts, output].map(|run| run.skip::<T>(part.start));
         // SAFETY: the caller's promise. The first pass has read all before the second writes, so they may be in place.
         unsafe {
@@ -150,7 +150,7 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
                 ),
             }
             for (turn, at) in covering(part.len(), N).enumerate() {
-                if N > 1 && *prefetches {
+                if N > 1 && caching.prefetches {
                     // A softmax's next panel starts a block on.
                     prefetch_far(xs.skip::<T>(at).skip::<Block>(1), size_of::<[T; N]>());
                     prefetch_lines(output.skip::<T>(at + BLOCK), size_of::<[T; N]>() / LINE);

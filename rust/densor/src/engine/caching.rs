@@ -1,0 +1,80 @@
+//! How a loop over contiguous memory treats the caches.
+
+use crate::simd;
+use crate::tuning::{PREFETCH_BYTES, RUN_AHEAD_BYTES, STRAND_BYTES, STRANDS, STRANDS_FROM_BYTES};
+
+#[derive(Clone, Copy, Default)]
+pub struct Caching {
+    /// Whether stores may bypass the cache. If so, [`Caching::fence`] must follow before anyone reads them.
+    pub streams: bool,
+    /// Whether to ask early for lines. A loop that streams does so anyway.
+    pub prefetches: bool,
+    /// Whether to go through a long run in [`Strands`]. Only a loop that prefetches does.
+    pub in_strands: bool,
+}
+
+impl Caching {
+    /// For data that is in a core's own caches.
+    pub const PLAIN: Self = Self { streams: false, prefetches: false, in_strands: false };
+
+    /// For an operation that reads and writes so many bytes, through the cache.
+    #[inline]
+    pub fn of(bytes: usize) -> Self {
+        let prefetches = bytes >= PREFETCH_BYTES && simd::tuned_for_intel();
+        Self { streams: false, prefetches, in_strands: prefetches && bytes >= STRANDS_FROM_BYTES }
+    }
+
+    /// The same, but streaming only if `allowed`.
+    #[inline(always)]
+    pub fn streaming_if(self, allowed: bool) -> Self {
+        Self { streams: self.streams && allowed, ..self }
+    }
+
+    pub fn fence(self) {
+        if self.streams {
+            simd::stream_fence();
+        }
+    }
+
+    /// The order for so many `blocks` of `bytes` each.
+    #[inline(always)]
+    pub fn strands(self, blocks: usize, bytes: usize) -> Strands {
+        match self.in_strands && blocks * bytes >= STRANDS * STRAND_BYTES {
+            true => {
+                Strands { count: STRANDS, len: blocks / STRANDS, ahead: (RUN_AHEAD_BYTES / STRANDS).div_ceil(bytes) }
+            }
+            false => Strands { count: 1, len: blocks, ahead: RUN_AHEAD_BYTES / bytes },
+        }
+    }
+}
+
+/// Equal parts of a run, from which a loop takes a block in turn. The hardware reads only so far ahead of any one
+/// place, so several keep more requests on their way to memory. Fewer than `count` blocks are left over at the end.
+#[derive(Clone, Copy)]
+pub struct Strands {
+    pub count: usize,
+    /// The blocks in each.
+    pub len: usize,
+    /// How many blocks ahead to prefetch.
+    pub ahead: usize,
+}
+
+impl Strands {
+    pub fn blocks(self) -> usize {
+        self.count * self.len
+    }
+
+    /// Visits the number of each block, and then of the others below `all`.
+    #[inline(always)]
+    pub fn for_each(self, all: usize, mut visit: impl FnMut(usize)) {
+        let mut block = 0;
+        for done in 1..all + 1 {
+            visit(block);
+            block = match block + self.len {
+                _ if done >= self.blocks() => done,
+                next if next < self.blocks() => next,
+                next => next - self.blocks() + 1,
+            };
+        }
+    }
+}
