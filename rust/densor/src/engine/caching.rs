@@ -67,14 +67,15 @@ impl Strands {
     /// Visits the number of each block, and then of the others below `all`.
     #[inline(always)]
     pub fn for_each(self, all: usize, mut visit: impl FnMut(usize)) {
-        let mut block = 0;
-        for done in 1..all + 1 {
+        // A single strand takes the plain loop alone, which is faster.
+        let turns = if self.count > 1 { self.len } else { 0 };
+        for turn in 0..turns {
+            for strand in 0..self.count {
+                visit(strand * self.len + turn);
+            }
+        }
+        for block in turns * self.count..all {
             visit(block);
-            block = match block + self.len {
-                _ if done >= self.blocks() => done,
-                next if next < self.blocks() => next,
-                next => next - self.blocks() + 1,
-            };
         }
     }
 }

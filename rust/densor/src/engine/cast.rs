@@ -116,18 +116,23 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
             // The first and the last block overlap those between, which start at an aligned output address.
             let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
             Self::block::<S>(halves, floats, 0);
-            let strands = caching.strands((len - head) / 32, size_of::<[f32; 32]>());
-            strands.for_each(
-                (len - head) / 32,
-                #[inline(always)]
-                |block| {
-                    if caching.prefetches {
+            let blocks = (len - head) / 32;
+            if caching.prefetches {
+                let strands = caching.strands(blocks, size_of::<[f32; 32]>());
+                strands.for_each(
+                    blocks,
+                    #[inline(always)]
+                    |block| {
                         prefetch_lines(floats.skip::<[f32; 32]>(block + strands.ahead), 2);
                         prefetch_lines(halves.skip::<[f16; 32]>(block + strands.ahead), 1);
-                    }
+                        Self::block::<S>(halves, floats, head + 32 * block);
+                    },
+                );
+            } else {
+                for block in 0..blocks {
                     Self::block::<S>(halves, floats, head + 32 * block);
-                },
-            );
+                }
+            }
             Self::block::<S>(halves, floats, len - 32);
         }
     }
