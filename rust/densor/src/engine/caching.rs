@@ -3,25 +3,42 @@
 use crate::simd;
 use crate::tuning::{PREFETCH_BYTES, RUN_AHEAD_BYTES, STRAND_BYTES, STRANDS, STRANDS_FROM_BYTES};
 
+/// Two bytes, which the compiler loads singly. It loads three across their stores, and that stalls (`clamp-16k`).
 #[derive(Clone, Copy, Default)]
 pub struct Caching {
     /// Whether stores may bypass the cache. If so, [`Caching::fence`] must follow before anyone reads them.
     pub streams: bool,
-    /// Whether to ask early for lines. A loop that streams does so anyway.
-    pub prefetches: bool,
-    /// Whether to go through a long run in [`Strands`]. Only a loop that prefetches does.
-    pub in_strands: bool,
+    pub prefetch: Prefetch,
+}
+
+/// How to ask early for lines. A loop that streams does so anyway.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Prefetch {
+    #[default]
+    Never,
+    InOrder,
+    /// A long run is gone through in [`Strands`].
+    InStrands,
 }
 
 impl Caching {
     /// For data that is in a core's own caches.
-    pub const PLAIN: Self = Self { streams: false, prefetches: false, in_strands: false };
+    pub const PLAIN: Self = Self { streams: false, prefetch: Prefetch::Never };
 
     /// For an operation that reads and writes so many bytes, through the cache.
     #[inline]
     pub fn of(bytes: usize) -> Self {
-        let prefetches = bytes >= PREFETCH_BYTES && simd::tuned_for_intel();
-        Self { streams: false, prefetches, in_strands: prefetches && bytes >= STRANDS_FROM_BYTES }
+        let prefetch = match bytes {
+            STRANDS_FROM_BYTES.. if simd::tuned_for_intel() => Prefetch::InStrands,
+            PREFETCH_BYTES.. if simd::tuned_for_intel() => Prefetch::InOrder,
+            _ => Prefetch::Never,
+        };
+        Self { streams: false, prefetch }
+    }
+
+    #[inline(always)]
+    pub fn prefetches(self) -> bool {
+        self.prefetch != Prefetch::Never
     }
 
     /// The same, but streaming only if `allowed`.
@@ -39,7 +56,7 @@ impl Caching {
     /// The order for so many `blocks` of `bytes` each.
     #[inline(always)]
     pub fn strands(self, blocks: usize, bytes: usize) -> Strands {
-        match self.in_strands && blocks * bytes >= STRANDS * STRAND_BYTES {
+        match self.prefetch == Prefetch::InStrands && blocks * bytes >= STRANDS * STRAND_BYTES {
             true => {
                 Strands { count: STRANDS, len: blocks / STRANDS, ahead: (RUN_AHEAD_BYTES / STRANDS).div_ceil(bytes) }
             }

@@ -117,7 +117,7 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
             let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
             Self::block::<S>(halves, floats, 0);
             let blocks = (len - head) / 32;
-            if caching.prefetches {
+            if caching.prefetches() {
                 let strands = caching.strands(blocks, size_of::<[f32; 32]>());
                 strands.for_each(
                     blocks,

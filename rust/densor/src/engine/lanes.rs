@@ -189,7 +189,7 @@ impl Sweep {
     ) -> usize {
         // SAFETY: the caller's promise.
         unsafe {
-            if const { S::Wide::LANES > 1 } && (self.caching.streams || self.caching.prefetches) {
+            if const { S::Wide::LANES > 1 } && (self.caching.streams || self.caching.prefetches()) {
                 self.blocks::<S, A, Out, N, true>(range, element)
             } else {
                 self.blocks::<S, A, Out, N, false>(range, element)

@@ -3,7 +3,7 @@
 use super::model::value;
 use super::subject::Subject;
 use super::*;
-use crate::engine::caching::Caching;
+use crate::engine::caching::{Caching, Prefetch};
 use crate::engine::carrier::Carrier;
 use crate::engine::lanes::{LONGEST_BLOCK, Run, kernel};
 use crate::engine::tile::{Extent, Plane};
@@ -12,7 +12,8 @@ use crate::view::{Item, Ptr};
 use ndarray::ArrayD;
 
 fn ways() -> impl Iterator<Item = Caching> {
-    (0..8).map(|bits| Caching { streams: bits & 1 > 0, prefetches: bits & 2 > 0, in_strands: bits & 4 > 0 })
+    let prefetches = [Prefetch::Never, Prefetch::InOrder, Prefetch::InStrands];
+    prefetches.into_iter().flat_map(|prefetch| [false, true].map(|streams| Caching { streams, prefetch }))
 }
 
 /// A length on either side of the least that has strands.

@@ -41,7 +41,7 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
         let (read, write) = (Carrier::new(dtype, compute), Carrier::new(compute, dtype));
         let keeps = lines.is_direct(1, &write);
         let caching = if lines.across { Caching::PLAIN } else { Caching::of(lines.bytes().saturating_mul(2)) };
-        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !caching.prefetches);
+        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !caching.prefetches());
         let softmax = Softmax { lines, read, write, keeps, caching, exp: shifted_exp_kernel(compute) };
         // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
         fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {

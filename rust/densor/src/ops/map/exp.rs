@@ -150,7 +150,7 @@ impl<T: Float, Before: Fn(T, T) -> T, After: Fn(T) -> T> Exp<'_, T, Before, Afte
                 ),
             }
             for (turn, at) in covering(part.len(), N).enumerate() {
-                if N > 1 && caching.prefetches {
+                if N > 1 && caching.prefetches() {
                     // A softmax's next panel starts a block on.
                     prefetch_far(xs.skip::<T>(at).skip::<Block>(1), size_of::<[T; N]>());
                     prefetch_lines(output.skip::<T>(at + BLOCK), size_of::<[T; N]>() / LINE);
