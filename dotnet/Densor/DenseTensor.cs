@@ -42,29 +42,14 @@ public sealed class DenseTensor<T> : Tensor<T>
         : base(new T[Layout.Count(dense.Dimensions)], dense) => AdviseFresh();
 
     /// <summary>The elements in flat order. The memory is the tensor's own.</summary>
-    public Memory<T> Buffer => Expose();
+    public Memory<T> Buffer => Memory;
 
     /// <summary>A tensor that holds old data: it must not reach a user until all of it is written.</summary>
-    /// <param name="dimensions">The size of each axis.</param>
-    /// <param name="reverseStride">Whether it is column-major.</param>
-    /// <param name="roomy">Whether its array may be a little longer than it is, since the size varies with the data.</param>
-    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false, bool roomy = false)
+    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false)
     {
         Layout dense = Layout.Sized(dimensions).Dense(reverseStride);
-        int length = (int)Layout.Count(dimensions);
-        return (long)length * Unsafe.SizeOf<T>() >= Recycler.LeastBytes && !RuntimeHelpers.IsReferenceOrContainsReferences<T>()
-            ? Recycled(dense, length, roomy)
-            : new DenseTensor<T>(GC.AllocateUninitializedArray<T>(length), dense);
-    }
-
-    private static DenseTensor<T> Recycled(Layout dense, int length, bool roomy)
-    {
-        var tensor = new DenseTensor<T>(Recycler.Take<T>(length, spare: roomy ? length / 4 : 0, out bool fresh), dense);
-        if (fresh)
-        {
-            tensor.AdviseFresh();
-        }
-
+        var tensor = new DenseTensor<T>(GC.AllocateUninitializedArray<T>((int)Layout.Count(dimensions)), dense);
+        tensor.AdviseFresh();
         return tensor;
     }
 

@@ -32,6 +32,9 @@ public partial class Tensor<T> : Tensor
 
     internal sealed override DType DType => DTypes.Of<T>();
 
+    /// <summary>All the memory that the layout lies in.</summary>
+    private protected Memory<T> Memory => _storage.Memory;
+
     private string DebuggerText => TensorText.Summarise(this, oneLine: true);
 
     /// <summary>A tensor of rank 0, so that a value can stand where a tensor does: <c>t[mask] = 0</c>.</summary>
@@ -52,7 +55,4 @@ public partial class Tensor<T> : Tensor
 
     /// <summary>Another layout within the same memory.</summary>
     internal Tensor<T> View(Layout layout) => new(_storage, layout);
-
-    /// <inheritdoc cref="Storage{T}.Expose"/>
-    private protected Memory<T> Expose() => _storage.Expose();
 }

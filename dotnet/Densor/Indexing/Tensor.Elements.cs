@@ -13,13 +13,13 @@ public partial class Tensor<T>
     public T this[int i]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i) ? ReadInline(i * _inline.Stride0) : ReadChecked(1, i);
+        get => IsInline(i) ? Inline(i * _inline.Stride0) : ReadChecked(1, i);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
             if (IsInline(i))
             {
-                WriteInline(value, i * _inline.Stride0);
+                Inline(i * _inline.Stride0) = value;
             }
             else
             {
@@ -32,13 +32,13 @@ public partial class Tensor<T>
     public T this[int i, int j]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j) ? ReadInline((i * _inline.Stride0) + (j * _inline.Stride1)) : ReadChecked(2, i, j);
+        get => IsInline(i, j) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1)) : ReadChecked(2, i, j);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
             if (IsInline(i, j))
             {
-                WriteInline(value, (i * _inline.Stride0) + (j * _inline.Stride1));
+                Inline((i * _inline.Stride0) + (j * _inline.Stride1)) = value;
             }
             else
             {
@@ -51,13 +51,13 @@ public partial class Tensor<T>
     public T this[int i, int j, int k]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j, k) ? ReadInline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2)) : ReadChecked(3, i, j, k);
+        get => IsInline(i, j, k) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2)) : ReadChecked(3, i, j, k);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
             if (IsInline(i, j, k))
             {
-                WriteInline(value, (i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2));
+                Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2)) = value;
             }
             else
             {
@@ -70,13 +70,13 @@ public partial class Tensor<T>
     public T this[int i, int j, int k, int l]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j, k, l) ? ReadInline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3)) : ReadChecked(4, i, j, k, l);
+        get => IsInline(i, j, k, l) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3)) : ReadChecked(4, i, j, k, l);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
             if (IsInline(i, j, k, l))
             {
-                WriteInline(value, (i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3));
+                Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3)) = value;
             }
             else
             {
@@ -163,21 +163,6 @@ public partial class Tensor<T>
     /// <summary>An element that <c>IsInline</c> has found within the layout, and so within the array.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private ref T Inline(int distance) => ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_storage.Array!), (uint)(_inline.Origin + distance));
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private T ReadInline(int distance)
-    {
-        T value = Inline(distance);
-        GC.KeepAlive(this);
-        return value;
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private void WriteInline(T value, int distance)
-    {
-        Inline(distance) = value;
-        GC.KeepAlive(this);
-    }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private T ReadChecked(int count, int i, int j = 0, int k = 0, int l = 0) => this[((ReadOnlySpan<int>)[i, j, k, l])[..count]];

@@ -67,7 +67,7 @@ public partial class Tensor<T>
 
         Span<nuint> tally = stackalloc nuint[Selection.TallyLength];
         Native.NativeShape shape = selection.Shape(tally);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions, roomy: true);
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions);
         Elements<T>.Gather(selection, result.Borrow(), tally);
         return result;
     }

@@ -77,7 +77,7 @@ public partial class Tensor<T>
     public bool TryGetMemory(out Memory<T> memory)
     {
         bool contiguous = Shapes.IsRowMajor(Layout);
-        memory = contiguous ? Expose().Slice(Layout.Offset, (int)Length) : default;
+        memory = contiguous ? Memory.Slice(Layout.Offset, (int)Length) : default;
         return contiguous;
     }
 
@@ -125,7 +125,7 @@ public partial class Tensor<T>
             throw Errors.Argument($"the view spans {length} elements of {to}, and the limit is {int.MaxValue}");
         }
 
-        Memory<TOut> memory = length == 0 ? default : new ReinterpretedMemory<T, TOut>(Expose(), (Layout.Offset * size) - below, (int)length).Memory;
+        Memory<TOut> memory = length == 0 ? default : new ReinterpretedMemory<T, TOut>(Memory, (Layout.Offset * size) - below, (int)length).Memory;
         layout = layout with { Offset = (int)(below / newSize) };
         Native.Kernels.Check(Native.Borrowed.Of<TOut>(memory.Span, layout.Axes, layout.Offset), destination: false);
         return new Tensor<TOut>(memory, layout);

@@ -42,12 +42,7 @@ public partial class Tensor<T>
     }
 
     /// <summary>A new array of the elements in flat order: column-major if <see cref="Tensor.IsReversedStride"/>, else row-major.</summary>
-    public T[] ToArray()
-    {
-        Tensor<T> copy = ToDenseTensor();
-        copy.Expose();
-        return copy._storage.Array!;
-    }
+    public T[] ToArray() => ToDenseTensor()._storage.Array!;
 
     /// <summary>A dense copy in this tensor's stride order.</summary>
     public DenseTensor<T> ToDenseTensor() => CopyAs<T>(IsReversedStride);
