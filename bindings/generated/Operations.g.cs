@@ -207,7 +207,7 @@ public partial class Tensor<T>
 
     /// <summary>The position of the first greatest element along an axis, or of the first NaN.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
-    /// <exception cref="ArgumentException">There is no such axis, or it is empty, or the elements are bool.</exception>
+    /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<long> ArgMax(int axis, bool keepDimension = false) =>
         Reduce<long>(ReduceOp.ArgMax, axis, keepDimension);
 
@@ -218,7 +218,7 @@ public partial class Tensor<T>
 
     /// <summary>The position of the first least element along an axis, or of the first NaN.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
-    /// <exception cref="ArgumentException">There is no such axis, or it is empty, or the elements are bool.</exception>
+    /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<long> ArgMin(int axis, bool keepDimension = false) =>
         Reduce<long>(ReduceOp.ArgMin, axis, keepDimension);
 

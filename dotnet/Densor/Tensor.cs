@@ -93,6 +93,16 @@ public abstract partial class Tensor
         return FromMemory(new PointerMemory<T>(data, length).Memory, dimensions, strides, offset);
     }
 
+    /// <summary>Refuses a loop over a view that repeats its elements so often that it would take hours. The kernels have the same limit.</summary>
+    internal void CheckVisits()
+    {
+        const long Most = 1L << 36;
+        if (Length > Most)
+        {
+            throw Errors.Argument($"shape {Errors.List(Dimensions)} has more than {Most} elements, the most that one call visits");
+        }
+    }
+
     /// <summary>The elements, for a kernel that may move them or compute with them.</summary>
     internal abstract Borrowed Borrow();
 

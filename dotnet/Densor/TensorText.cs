@@ -61,6 +61,7 @@ internal static class TensorText
     /// <summary>All values, in the format of ONNX Runtime's <c>GetArrayString</c>.</summary>
     public static string Braced<T>(Tensor<T> tensor, bool whitespace)
     {
+        tensor.CheckVisits();
         var text = new StringBuilder();
 
         void Append(int axis, int offset)

@@ -123,6 +123,7 @@ public partial class Tensor<T> : IList, IList<T>, IReadOnlyList<T>
 
     private int Find(T item)
     {
+        CheckVisits();
         for (long index = 0; index < Length; index++)
         {
             if (EqualityComparer<T>.Default.Equals(Read(LocateFlat(index)), item))

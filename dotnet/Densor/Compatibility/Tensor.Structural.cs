@@ -30,6 +30,7 @@ public partial class Tensor<T> : IStructuralComparable, IStructuralEquatable
     int IStructuralEquatable.GetHashCode(IEqualityComparer comparer)
     {
         ArgumentNullException.ThrowIfNull(comparer);
+        CheckVisits();
         return this.Aggregate(0, (hash, element) => hash ^ comparer.GetHashCode(element!));
     }
 
@@ -47,6 +48,7 @@ public partial class Tensor<T> : IStructuralComparable, IStructuralEquatable
             throw Errors.Argument($"shape {Errors.List(Dimensions)} cannot be compared with shape {Errors.List<int>(shape)}", nameof(other));
         }
 
+        CheckVisits();
         int[] at = new int[Rank];
         foreach (T element in this)
         {

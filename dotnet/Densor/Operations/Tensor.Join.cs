@@ -5,7 +5,7 @@ namespace Densor;
 // Joining tensors: each is copied to its own view of the result.
 public abstract partial class Tensor
 {
-    /// <summary>Joins tensors end to end along an axis. Their other sizes must agree.</summary>
+    /// <summary>Joins tensors end to end along an axis. Their other sizes must agree. As in PyTorch, a tensor of shape [0] is skipped.</summary>
     /// <exception cref="ArgumentException">There are no tensors or no such axis, or the shapes disagree.</exception>
     public static DenseTensor<T> Concat<T>(ReadOnlySpan<Tensor<T>> tensors, int axis = 0) => (DenseTensor<T>)Join(tensors, axis, stack: false, null);
 
@@ -30,6 +30,12 @@ public abstract partial class Tensor
             throw Errors.Argument($"there must be at least one tensor to join, and Concat needs a rank of 1 or more", nameof(tensors));
         }
 
+        for (int number = 1; number < tensors.Length && IsSkipped(first, stack); number++)
+        {
+            first = tensors[number] ?? first;
+        }
+
+        axis = IsSkipped(first, stack) ? 0 : axis;
         Span<nint> shape = stackalloc nint[Layout.CheckRank(first.Rank + (stack ? 1 : 0))];
         axis = Layout.CheckAxis(axis, shape.Length, nameof(axis));
         int after = stack ? axis : axis + 1;
@@ -40,6 +46,11 @@ public abstract partial class Tensor
         for (int number = 0; number < tensors.Length; number++)
         {
             Tensor<T> tensor = tensors[number] ?? throw Errors.Argument($"tensor {number} is null", nameof(tensors));
+            if (IsSkipped(tensor, stack))
+            {
+                continue;
+            }
+
             if (tensor.Rank != first.Rank || !tensor.Dimensions[..axis].SequenceEqual(first.Dimensions[..axis]) || !tensor.Dimensions[after..].SequenceEqual(first.Dimensions[after..]))
             {
                 throw Errors.Argument($"tensor {number} has shape {Errors.List(tensor.Dimensions)}, which does not join {Errors.List(first.Dimensions)} along axis {axis}", nameof(tensors));
@@ -65,6 +76,8 @@ public abstract partial class Tensor
         return result;
     }
 
+    private static bool IsSkipped(Tensor tensor, bool stack) => !stack && tensor.Dimensions is [0];
+
     private static void CopyParts<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T> result)
     {
         int rank = result.Rank - (stack ? 1 : 0);
@@ -78,7 +91,7 @@ public abstract partial class Tensor
         long done = 0;
         foreach (Tensor<T> tensor in result.Length == 0 ? [] : tensors)
         {
-            nint size = stack ? 1 : (part[axis] = tensor.Dimensions[axis]);
+            nint size = stack ? 1 : IsSkipped(tensor, stack) ? 0 : (part[axis] = tensor.Dimensions[axis]);
             if (size > 0 && done + size <= result.Dimensions[axis])
             {
                 Elements<T>.Copy(tensor.Borrow(), result.Borrow().With(part, result.Layout.Offset + (done * result.Strides[axis])));

@@ -2,7 +2,7 @@
 
 use crate::dtype::DType;
 use crate::scalar::Scalar;
-use crate::shape::MAX_RANK;
+use crate::shape::{MAX_RANK, MAX_VISITS};
 
 /// The result of a Densor call.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -37,6 +37,8 @@ pub enum Fault {
     Rank(usize),
     #[error("shape {shape:?} has more than {limit} elements")]
     TooLarge { shape: Vec<usize>, limit: usize },
+    #[error("shape {0:?} has more than {MAX_VISITS} elements, the most that one call visits")]
+    Visits(Vec<usize>),
     #[error("shape {shape:?} has {needed} elements, but the memory holds {len}")]
     BufferLength { shape: Vec<usize>, needed: usize, len: usize },
     #[error("shape {shape:?} with strides {strides:?} at offset {offset} reaches outside memory of {len} elements")]

@@ -98,6 +98,7 @@ fn parse(bytes: &[u8], text: &[u8]) -> Result<Header> {
 
 /// The header for row-major, little-endian elements.
 pub fn write_header(dtype: DType, dims: &[usize]) -> Result<Vec<u8>> {
+    shape::check_visits(dims)?;
     let code = type_code(dtype).ok_or(Fault::NpyType(dtype))?.to_str();
     let order = if dtype.size() == 1 { '|' } else { '<' };
     let descr = format!("{order}{code}{}", dtype.size()).parse().map_err(invalid)?;

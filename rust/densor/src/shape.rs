@@ -6,6 +6,9 @@ use arrayvec::ArrayVec;
 /// The most axes that a tensor may have.
 pub const MAX_RANK: usize = 32;
 
+/// The most elements that one call visits. Only a view that repeats elements can have so many.
+pub const MAX_VISITS: usize = 1 << 36;
+
 /// The size of each axis.
 pub type Shape = ArrayVec<usize, MAX_RANK>;
 
@@ -27,6 +30,12 @@ pub fn count(dims: &[usize], limit: usize) -> Result<usize> {
         len if len <= limit => Ok(len),
         _ => Err(Fault::TooLarge { shape: dims.to_vec(), limit }.into()),
     }
+}
+
+/// Refuses a shape that would take hours to go through.
+#[inline]
+pub fn check_visits(dims: &[usize]) -> Result<()> {
+    count(dims, MAX_VISITS).map(drop).map_err(|_| Fault::Visits(dims.to_vec()).into())
 }
 
 /// The element count and strides of a shape stored without gaps: row-major, or column-major if `reverse`.

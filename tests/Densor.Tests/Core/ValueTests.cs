@@ -4,6 +4,24 @@ namespace Densor.Tests;
 public class ValueTests
 {
     [Fact]
+    public void AScalarDividend_StaysAFloatBesideHalves() => Holds(1e5 / new[] { (Half)4 }.ToTensor(), [1], (Half)24992);
+
+    [Fact]
+    public void ArgMaxOfBools_IsTheFirstTrue()
+    {
+        DenseTensor<bool> mask = new[,] { { false, true, true }, { true, true, false } }.ToTensor();
+        Holds(mask.ArgMax(1), [2], 1, 0);
+        Holds(mask.ArgMin(1), [2], 0, 2);
+    }
+
+    [Fact]
+    public void Concat_SkipsATensorOfShapeZero()
+    {
+        Holds(Tensor.Concat([A(0), A(1, 2), A(0), A(1, 1)], axis: 1), [1, 3], 0, 1, 0);
+        Holds(Tensor.Concat([A(0), A(0)], axis: 1), [0]);
+    }
+
+    [Fact]
     public void FloatToInteger_SaturatesAndTakesNaNToZero()
     {
         DenseTensor<float> x = new[] { float.NaN, float.PositiveInfinity, -1e30f, 300.9f, -1.9f }.ToTensor();

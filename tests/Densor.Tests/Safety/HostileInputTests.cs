@@ -35,6 +35,21 @@ public class HostileInputTests
     }
 
     [Fact]
+    public void AViewThatWouldTakeHoursToVisit_IsRefusedAtOnce()
+    {
+        static Tensor<T> Vast<T>(T value) => Tensor.FromMemory(new[] { value }, [1 << 20, 1 << 20], [0, 0]);
+        (Tensor<int> vast, Tensor<int> tall) = (Vast(0), Vast(0)[.., ..1]);
+        Action[] calls =
+        [
+            () => vast.Sum<long>(0), () => vast.ArgMax(1), () => vast.TopK(1), () => A(3).IndexPut(vast, vast), () => A(3).IndexAccumulate(1, vast),
+            () => A(1, 1)[tall, tall.Transpose(0, 1)] = 1, () => _ = vast[Vast(false)], () => Npy.Save(Stream.Null, vast), () => vast.GetArrayString(),
+            () => Tensor<int>.Equals(vast, vast), () => _ = vast.Contains(1), () => System.Collections.StructuralComparisons.StructuralEqualityComparer.GetHashCode(vast),
+        ];
+        Assert.All(calls, call => Refused<ArgumentException>("68719476736 elements, the most that one call visits", call));
+        Holds(vast[[5, 6], [7, 8]], [2], 0, 0);
+    }
+
+    [Fact]
     public void AnEmptyTensorWithHugeAxes_IsStillEmpty()
     {
         var empty = new DenseTensor<float>([int.MaxValue, 0, int.MaxValue, int.MaxValue]);

@@ -75,6 +75,7 @@ class PipelineDraws(ValueDraws):
             own = self.clashing(shape) if self.chance(0.03) else list(shape)
             if name == "cat" and -len(own) <= axis < len(own):
                 own[axis] = self.rng.randint(0, 4)
+            own = [0] if self.chance(0.06) else own
             tensors.append(self.stored(self.ramp(dtype, own, start=30 * number)))
         return {"fn": name, "tensors": tensors, "axis": axis}
 

@@ -67,10 +67,8 @@ def run_arithmetic(case: Json) -> Json:
     if name == "mul" and not isinstance(left, Tensor):
         left, right = right, left  # As Python's `scalar * tensor` does.
     if common in HALVES and name in ("mul", "div") and isinstance(right, Tensor):
-        left, right = (
-            side.float() if isinstance(side, Tensor) else scalar_tensor(side).to(common).item()
-            for side in (left, right)
-        )
+        # Python's `scalar / tensor` keeps the scalar in f32 too.
+        left, right = (side.float() if isinstance(side, Tensor) else side for side in (left, right))
     result = getattr(torch, name)(left, right).to(signed).view(common)
     return exact(result.reshape(result.shape[result.dim() - rank :]))
 
@@ -106,11 +104,6 @@ def run_normalize(case: Json) -> Json:
 
 def run_join(case: Json) -> Json:
     tensors = [decode(tensor) for tensor in case["tensors"]]
-    # torch.cat skips any tensor of shape [0], for the sake of old programs. Densor does not.
-    require(
-        len({tensor.dim() for tensor in tensors}) == 1 and -tensors[0].dim() - 1 <= case["axis"] <= tensors[0].dim()
-    )
-    require(case["fn"] == "stack" or -tensors[0].dim() <= case["axis"] < tensors[0].dim())
     return exact(
         getattr(torch, case["fn"])([as_bits(tensor) for tensor in tensors], case["axis"]).view(tensors[0].dtype)
     )
@@ -126,7 +119,6 @@ def ordered(x: Tensor) -> Tensor:
 def run_reduce(case: Json) -> Json:
     x, name, axis, keep = decode(case["input"]), case["fn"], case["axis"], case["keep"]
     if name not in ("sum", "mean"):
-        require(x.dtype != torch.bool or not name.startswith("arg"))
         positions = getattr(torch, name.removeprefix("arg"))(ordered(x), axis, keepdim=True).indices
         result = positions if name.startswith("arg") else as_bits(x).gather(axis, positions).view(x.dtype)
         return exact(result if keep else result.squeeze(axis))
@@ -170,6 +162,7 @@ def evaluate_pipeline(case: Json) -> Json:
     except (Refused, IndexError):
         return {"error": "argument"}
     except RuntimeError as error:
-        if any(words in str(error) for words in ("out of range", "must match", "equal size", "zero-dimensional")):
+        causes = ("out of range", "must match", "equal size", "zero-dimensional", "same number of dimensions")
+        if any(words in str(error) for words in causes):
             return {"error": "argument"}
         raise

@@ -31,7 +31,7 @@ fn finds_the_first_extreme() {
     use ReduceOp::*;
     for_cases(with_lines(), |rng, dims| {
         let (dtype, axis) = (any_dtype(rng), rng.usize(..dims.len()));
-        let op = [Max, Min, ArgMax, ArgMin][rng.usize(..if dtype == Bool { 2 } else { 4 })];
+        let op = [Max, Min, ArgMax, ArgMin][rng.usize(..4)];
         let x = match rng.bool() {
             true => Subject::input(rng, Item::Number(dtype), dims),
             false => Subject::holding(&mut rng.fork(), dtype, &fractions(rng, dtype, dims)),

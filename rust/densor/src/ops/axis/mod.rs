@@ -12,7 +12,7 @@ pub use softmax::softmax;
 pub use top_k::{top_k, top_k_shape};
 
 use super::copy::copy;
-use super::map::{check_not_bool, check_result};
+use super::map::check_result;
 use crate::dtype::{DType, with_type};
 use crate::engine::carrier::Carrier;
 use crate::error::{Fault, Result};
@@ -38,6 +38,7 @@ pub enum ReduceOp {
 
 /// `axis` counted from the start, and its size. As in PyTorch, a tensor of rank 0 has one axis of size 1.
 fn resolve(input: &View, axis: isize) -> Result<(usize, usize)> {
+    shape::check_visits(input.dims())?;
     let rank = input.rank().max(1) as isize;
     if !(-rank..rank).contains(&axis) {
         return Err(Fault::Axis { axis, rank: input.rank() }.into());
@@ -68,9 +69,6 @@ pub fn reduced_shape(op: ReduceOp, input: &View, axis: isize, keep: bool, asked:
         ArgMin => ("ArgMin", DType::I64),
     };
     check_result(operation, result, asked)?;
-    if matches!(op, ArgMax | ArgMin) {
-        check_not_bool(operation, dtype)?;
-    }
     if size == 0 && matches!(op, Max | Min | ArgMax | ArgMin) {
         return Err(Fault::EmptyAxis { operation, axis }.into());
     }

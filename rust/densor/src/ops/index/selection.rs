@@ -37,6 +37,9 @@ pub fn check(source: &View, selectors: &[Selector]) -> Result<()> {
         if axes.start < free || axes.end > source.rank() {
             return Err(Fault::IndexAxis { axis: selector.label, rank: source.rank() }.into());
         }
+        if selector.is_mask() {
+            shape::check_visits(view.dims())?;
+        }
         free = axes.end;
         let sizes = &source.dims()[axes];
         if selector.is_mask() && sizes != view.dims() {
@@ -78,7 +81,7 @@ impl<'a> Selection<'a> {
         let sizes = |axes: std::ops::Range<usize>| rest[axes].iter().map(|&axis| source.dims()[axis]);
         let shape = sizes(0..block_at).chain(block.iter().copied()).chain(sizes(block_at..rest.len()));
         let shape = shape::collect(shape)?;
-        shape::count(&shape, isize::MAX as usize)?;
+        shape::check_visits(&shape)?;
         Ok(Self { source, selectors, masks, rest, block, block_at, shape })
     }
 

@@ -56,12 +56,12 @@ pub fn compile_binary<'a>(op: MapOp, operands: &'a Operands, asked: DType) -> Re
         }
     };
     check_result(name, common, asked)?;
-    // PyTorch keeps a scalar factor or divisor in f32 beside f16 and bf16, and rounds every other operand.
+    // PyTorch keeps the scalar of a product or a quotient in f32 beside f16 and bf16, and rounds every other operand.
     let read = |operand: &'a Operand, unrounded: bool| {
         input(operand, if unrounded && operand.view().is_none() { dtype } else { common }, dtype)
     };
-    let left = read(left, op == MapOp::Multiply)?;
-    let right = read(right, matches!(op, MapOp::Multiply | MapOp::Divide))?;
+    let scales = matches!(op, MapOp::Multiply | MapOp::Divide);
+    let (left, right) = (read(left, scales)?, read(right, scales)?);
     Ok(Program { kernel, inputs: [left, right, Input::Unused], result: dtype })
 }
 
