@@ -1,73 +1,106 @@
-"""The PyTorch and NumPy side of the benchmark. It answers one JSON request a line from Densor.Benchmarks."""
+"""The Python side of the benchmark. It answers one JSON request a line from Densor.Benchmarks."""
 
+import contextlib
+import importlib
+import inspect
 import json
+import math
 import os
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from spellings import SPELLINGS
+from spellings import NUMPY, Call, Spellings
 
-Call = Callable[[], Any]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREAD_COUNTS = sorted({1, max(CORES // 2, 1), CORES})
+THREAD_SETTERS = {"torch": "set_num_threads", "cv2": "setNumThreads", "numexpr": "set_num_threads"}
+# None of those settings reaches these peers. NumPy's BLAS takes every core.
+WITHOUT_THREAD_SETTING = {NUMPY, "Pillow"}
+
+
+def set_threads(count: int) -> None:
+    for module, setter in THREAD_SETTERS.items():
+        if module in sys.modules:
+            getattr(sys.modules[module], setter)(count)
+
+
+def wait_until_idle() -> None:
+    """OpenMP's and OpenBLAS's threads spin after their work, which would slow whoever is timed next."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - before < 0.001:
+            return
 
 
 class Session:
-    """The contenders of the current workload: each a peer's name, a call and a thread count."""
+    """The contenders of the current workload: each a call and a thread count."""
 
     def __init__(self) -> None:
-        self.contenders: list[tuple[str, Call, int]] = []
+        self.contenders: list[tuple[Call, int]] = []
 
-    def load(self, kind: str | None, folder: str, settings: dict[str, Any], copy_bytes: int) -> list[dict[str, Any]]:
+    def load(self, function: str, folder: str, settings: dict[str, Any]) -> list[dict[str, Any]]:
         """Prepares a workload, and saves each spelling's result for the caller to check."""
-        self.contenders = []
+        module, name = function.split(".")
+        spell = getattr(importlib.import_module(module), name)
         inputs = {path.stem: np.load(path) for path in Path(folder).glob("*.npy")}
-        if kind:
-            inputs["like"].fill(0)
-        spellings = SPELLINGS[kind](**inputs, **settings) if kind else []
-        source, target = torch.ones(copy_bytes, dtype=torch.uint8), torch.zeros(copy_bytes, dtype=torch.uint8)
-        if copy_bytes:
-            words = source[: copy_bytes // 4 * 4].view(torch.float32), target[: copy_bytes // 4 * 4].view(torch.float32)
-            arrays = source.numpy(), target.numpy()
-            spellings += [("copy", lambda: words[1].copy_(words[0])), ("copy", lambda: np.copyto(arrays[1], arrays[0]))]
-        listing = []
-        for number, (peer, call) in enumerate(spellings):
-            result = None if peer == "copy" else str(Path(folder) / f"result-{number}.out")
-            if result:
-                with open(result, "wb") as file:
-                    np.save(file, np.asarray(call()))
-            for threads in [1] if peer == "NumPy" else THREAD_COUNTS:
-                self.contenders.append((peer, call, threads))
-                listing.append({"peer": peer, "result": result})
-        return listing
+        like = inputs.pop("like")
+        if "like" in inspect.signature(spell).parameters:
+            like.fill(0)
+            inputs["like"] = like
+        spellings = spell(**inputs, **settings)
+        results = [str(Path(folder) / f"result-{number}.npy") for number in range(len(spellings))]
+        for (_, call), result in zip(spellings, results, strict=True):
+            np.save(result, np.asarray(call()))
+        return [{"peer": spellings[number][0], "result": results[number]} for number in self._enter(spellings)]
 
-    def time(self, contender: int, seconds: float) -> float:
-        """The mean time of a call, over at least so many seconds of them."""
-        _, call, threads = self.contenders[contender]
-        torch.set_num_threads(threads)
-        call()
-        calls, batch, start = 0, 1, time.perf_counter()
-        while (elapsed := time.perf_counter() - start) < seconds:
+    def load_copy(self, size: int) -> int:
+        """Prepares plain copies of so many bytes, and counts them."""
+        source, target = torch.ones(size // 4), torch.zeros(size // 4)
+        arrays = target.numpy(), source.numpy()
+        return len(self._enter([("PyTorch", lambda: target.copy_(source)), (NUMPY, lambda: np.copyto(*arrays))]))
+
+    def time(self, contender: int, seconds: float, batch_seconds: float) -> float:
+        """The time of a call in the best batch of a spell. Entrant.cs does the same."""
+        call, threads = self.contenders[contender]
+        set_threads(threads)
+        best, batch, end = math.inf, 1, time.perf_counter() + seconds
+        while best == math.inf or time.perf_counter() < end:
+            start = time.perf_counter()
             for _ in range(batch):
                 call()
-            calls, batch = calls + batch, 1 + calls // 4
-        return elapsed / calls
+            elapsed = time.perf_counter() - start
+            if elapsed < batch_seconds:
+                batch *= 2
+            else:
+                best = min(best, elapsed / batch)
+        wait_until_idle()
+        return best
 
     def versions(self) -> str:
         return f"PyTorch {torch.__version__.split('+')[0]}, NumPy {np.__version__}"
 
+    def _enter(self, spellings: Spellings) -> list[int]:
+        """Makes a contender of each spelling at each thread count, and gives the number of its spelling."""
+        entries = [
+            (number, threads)
+            for number, (peer, _) in enumerate(spellings)
+            for threads in ([CORES] if peer in WITHOUT_THREAD_SETTING else THREAD_COUNTS)
+        ]
+        self.contenders = [(spellings[number][1], threads) for number, threads in entries]
+        return [number for number, _ in entries]
+
 
 def main() -> None:
-    session = Session()
-    with torch.inference_mode():
+    session, answers = Session(), sys.stdout
+    with torch.inference_mode(), contextlib.redirect_stdout(sys.stderr):
         for line in sys.stdin:
             request = json.loads(line)
-            print(json.dumps(getattr(session, request.pop("method"))(**request)), flush=True)
+            print(json.dumps(getattr(session, request.pop("method"))(**request)), file=answers, flush=True)
 
 
 if __name__ == "__main__":

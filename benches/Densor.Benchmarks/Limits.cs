@@ -11,7 +11,13 @@ internal static class Limits
     /// <summary>How much Densor's time and the copy's grow at ten times the size, and the memory that a call adds.</summary>
     public static string[] Growth(Workload workload, PythonPeers python)
     {
-        Dictionary<string, double> Times(Contest contest) => Race.Best([Entrant.Of(contest.Densor), .. python.Load(contest)]);
+        Dictionary<string, double> Times(Contest contest)
+        {
+            Entrant densor = Entrant.Of(contest.Densor);
+            Race.WarmUp([densor]);
+            return Race.Medians([densor, .. python.LoadCopy(contest.CopyBytes)]);
+        }
+
         Dictionary<string, double> small = Times(workload.Prepare(1));
         Contest contest = workload.Prepare(Factor);
         Dictionary<string, double> large = Times(contest);
@@ -23,24 +29,23 @@ internal static class Limits
         contest.Densor.Repeat(1);
         long added = PeakBytes() - before - (contest.Allocates ? Data.Bytes((dynamic)contest.Densor.Result()) : 0);
         double growth = Grows(Contest.DensorName), copy = Grows(PythonPeers.Copy);
-        return [$"`{workload.Name}`", $"{growth:F1}", $"{copy:F1}", Mark(growth / copy, growth / copy <= 1.5), $"{Math.Max(0, added) / (2.0 * contest.CopyBytes):P1}"];
+        return [$"`{workload.Name}`", $"{growth:F1}", $"{copy:F1}", $"{growth / copy:F2}", $"{Math.Max(0, added) / (2.0 * contest.CopyBytes):P1}"];
     }
 
     /// <summary>The throughput of one caller for each core, with the pool and with <c>MaxThreads = 1</c>.</summary>
     public static string[] Crowd(Workload workload)
     {
         int all = TensorRuntime.MaxThreads;
-        Entrant[] callers = [.. Enumerable.Range(0, Environment.ProcessorCount).Select(_ => Entrant.Of(workload.Prepare(1).Densor))];
+        Contender[] callers = [.. Enumerable.Range(0, Environment.ProcessorCount).Select(_ => workload.Prepare(1).Densor)];
         Entrant With(string name, int maxThreads) => new(name, seconds =>
         {
             TensorRuntime.MaxThreads = maxThreads;
-            Task<double>[] times = [.. callers.Select(caller => Task.Factory.StartNew(() => caller.Time(5 * seconds), TaskCreationOptions.LongRunning))];
+            Task<double>[] times = [.. callers.Select(caller => Task.Factory.StartNew(() => MeanSeconds(caller, 5 * seconds), TaskCreationOptions.LongRunning))];
             return 1 / times.Sum(time => 1 / time.Result);
         });
-        Dictionary<string, double> best = Race.Best([With("pool", all), With("alone", 1)]);
+        Dictionary<string, double> times = Race.Medians([With("pool", all), With("alone", 1)]);
         TensorRuntime.MaxThreads = all;
-        double ratio = best["alone"] / best["pool"];
-        return [$"`{workload.Name}`", Mark(ratio, ratio >= 0.9)];
+        return [$"`{workload.Name}`", $"{times["alone"] / times["pool"]:F2}"];
     }
 
     /// <summary>The median milliseconds of <see cref="FirstCall"/> in new processes.</summary>
@@ -64,7 +69,19 @@ internal static class Limits
         return Stopwatch.GetElapsedTime(start).TotalMilliseconds;
     }
 
-    private static string Mark(double figure, bool met) => met ? $"{figure:F2}" : $"**{figure:F2}**";
+    /// <summary>A mean, since a caller's best batch would be one that the other callers sat out.</summary>
+    private static double MeanSeconds(Contender caller, double seconds)
+    {
+        (long calls, long start) = (0, Stopwatch.GetTimestamp());
+        double elapsed;
+        do
+        {
+            caller.Repeat(1);
+            calls++;
+        }
+        while ((elapsed = Stopwatch.GetElapsedTime(start).TotalSeconds) < seconds);
+        return elapsed / calls;
+    }
 
     private static long PeakBytes()
     {

@@ -12,15 +12,19 @@ internal sealed class PythonPeers : IDisposable
 
     public string Versions => Ask(new { method = "versions" }).GetString()!;
 
-    /// <summary>Sets up the copy and, given Densor's result, the peers, whose own results go to <paramref name="check"/>.</summary>
-    public List<Entrant> Load(Contest contest, Tensor? like = null, Action<string, Tensor>? check = null)
+    /// <summary>Sets up the peers, given Densor's result. Their own results go to <paramref name="check"/>.</summary>
+    public List<Entrant> Load(Contest contest, Tensor like, Action<string, Tensor> check)
     {
+        if (contest.Python is not var (function, arguments))
+        {
+            return [];
+        }
+
         DirectoryInfo folder = Directory.CreateTempSubdirectory("densor-bench-");
         try
         {
-            string? kind = like is null ? null : contest.Python?.Kind;
             Dictionary<string, object> settings = [];
-            foreach ((string name, object value) in kind is null ? [] : contest.Python!.Value.Arguments.Append(new("like", like!)))
+            foreach ((string name, object value) in arguments.Append(new("like", like)))
             {
                 if (value is Tensor tensor)
                 {
@@ -33,19 +37,17 @@ internal sealed class PythonPeers : IDisposable
                 }
             }
 
-            List<Entrant> entrants = [];
-            foreach (JsonElement listed in Ask(new { method = "load", kind, folder = folder.FullName, settings, copy_bytes = contest.CopyBytes }).EnumerateArray())
+            (string Peer, string Result)[] listing =
+            [
+                .. Ask(new { method = "load", function, folder = folder.FullName, settings }).EnumerateArray()
+                    .Select(listed => (listed.GetProperty("peer").GetString()!, listed.GetProperty("result").GetString()!)),
+            ];
+            foreach ((string peer, string result) in listing.Distinct())
             {
-                (string peer, int contender) = (listed.GetProperty("peer").GetString()!, entrants.Count);
-                if (listed.GetProperty("result").GetString() is { } result)
-                {
-                    check?.Invoke(peer, Npy.Load(result));
-                }
-
-                entrants.Add(new Entrant(peer, seconds => Ask(new { method = "time", contender, seconds }).GetDouble()));
+                check(peer, Npy.Load(result));
             }
 
-            return entrants;
+            return [.. listing.Select((listed, contender) => Enter(listed.Peer, contender))];
         }
         finally
         {
@@ -53,12 +55,19 @@ internal sealed class PythonPeers : IDisposable
         }
     }
 
+    /// <summary>Sets up plain copies of so many bytes.</summary>
+    public List<Entrant> LoadCopy(long size) =>
+        [.. Enumerable.Range(0, Ask(new { method = "load_copy", size }).GetInt32()).Select(contender => Enter(Copy, contender))];
+
     public void Dispose()
     {
         _process.StandardInput.Close();
         _process.WaitForExit();
         _process.Dispose();
     }
+
+    private Entrant Enter(string peer, int contender) =>
+        new(peer, seconds => Ask(new { method = "time", contender, seconds, batch_seconds = Entrant.BatchSeconds }).GetDouble());
 
     private JsonElement Ask(object request)
     {

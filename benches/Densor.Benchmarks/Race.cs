@@ -1,46 +1,20 @@
-using System.Diagnostics;
-
 namespace Densor.Benchmarks;
 
-/// <summary>Something to time. <c>Time</c> gives the mean seconds of a call, over at least so many seconds of them.</summary>
-internal sealed record Entrant(string Peer, Func<double, double> Time)
-{
-    public static Entrant Of(Contender contender) => new(contender.Peer, seconds =>
-    {
-        contender.Repeat(1);
-        (long calls, long start) = (0, Stopwatch.GetTimestamp());
-        double elapsed;
-        do
-        {
-            long batch = 1 + (calls / 4);
-            contender.Repeat(batch);
-            calls += batch;
-        }
-        while ((elapsed = Stopwatch.GetElapsedTime(start).TotalSeconds) < seconds);
-        return elapsed / calls;
-    });
-}
-
-/// <summary>The best time of each peer on a workload, in seconds.</summary>
+/// <summary>Each peer's time on a workload, in seconds.</summary>
 internal sealed record Outcome(Workload Workload, Dictionary<string, double> Times)
 {
     public double Densor => Times[Contest.DensorName];
 
-    public KeyValuePair<string, double> Fastest => Times.Where(time => Race.IsRival(time.Key)).MinBy(time => time.Value);
+    /// <summary>The fastest first.</summary>
+    public KeyValuePair<string, double>[] Peers => [.. Times.Where(time => time.Key != Contest.DensorName).OrderBy(time => time.Value)];
 
-    public double Ratio => Fastest.Value / Densor;
-
-    public string Verdict => Ratio >= Workload.Target ? "met"
-        : Times.TryGetValue(PythonPeers.Copy, out double copy) && Densor < 1.1 * copy ? "met: at the copy"
-        : "**missed**";
+    public double Ratio => Peers[0].Value / Densor;
 }
 
 internal static class Race
 {
-    private const int Rounds = 9, CloseRounds = 20;
-    private const double TurnSeconds = 0.04;
-
-    public static bool IsRival(string peer) => peer is not (Contest.DensorName or PythonPeers.Copy);
+    private const int Rounds = 5;
+    private const double SpellSeconds = 0.03, WarmUpSeconds = 0.25;
 
     /// <summary>Checks that every peer gives Densor's result, then times them all.</summary>
     public static Outcome Run(Workload workload, PythonPeers python)
@@ -52,9 +26,9 @@ internal static class Race
         Tensor expected = contest.Densor.Result();
         void Check(string peer, Tensor result)
         {
-            if (!Agree(expected, result, contest.Tolerance))
+            if (Difference(expected, result, contest.Tolerance, contest.PeerTolerances.GetValueOrDefault(peer, contest.AbsoluteTolerance)) is { } difference)
             {
-                throw new InvalidDataException($"{workload.Name}: {peer} gives\n{result}\nbut Densor gives\n{expected}");
+                throw new InvalidDataException($"{workload.Name}: {peer} and Densor differ: {difference}");
             }
         }
 
@@ -64,53 +38,59 @@ internal static class Race
             Check(peer.Peer, peer.Result());
         }
 
-        return new Outcome(workload, Best([Entrant.Of(contest.Densor), .. contenders.Select(Entrant.Of), .. python.Load(contest, expected, Check)]));
+        Entrant[] compiled = [Entrant.Of(contest.Densor), .. contenders.Select(Entrant.Of)];
+        WarmUp(compiled);
+        return new Outcome(workload, Medians([.. compiled, .. python.Load(contest, expected, Check)]));
     }
 
-    /// <summary>Times the entrants in turns, since a shared host's speed varies, and keeps each peer's best turn.</summary>
-    public static Dictionary<string, double> Best(Entrant[] entrants)
+    /// <summary>Gives the JIT compiler time to optimise the entrants' code.</summary>
+    public static void WarmUp(Entrant[] entrants)
+    {
+        for (int turn = 0; turn < 2 * entrants.Length; turn++)
+        {
+            entrants[turn % entrants.Length].Time(WarmUpSeconds / entrants.Length);
+        }
+    }
+
+    /// <summary>Times the entrants in turns, since a shared host's speed varies. A peer's time is the median round of its best entrant.</summary>
+    public static Dictionary<string, double> Medians(Entrant[] entrants)
     {
         GC.Collect();
-        double[] best = [.. entrants.Select(_ => double.MaxValue)];
-        double Least(Func<string, bool> peers) => best.Where((_, i) => peers(entrants[i].Peer)).Min();
-        // A spelling that is far behind the same peer's best cannot come to count, nor later a peer far behind the fastest.
-        bool MayCount(int i, int round) => round < 4
-            || best[i] < 2 * Least(round >= Rounds && IsRival(entrants[i].Peer) ? IsRival : peer => peer == entrants[i].Peer);
-        for (int round = 0; round < CloseRounds; round++)
+        List<double>[] rounds = [.. entrants.Select(_ => new List<double>())];
+        for (int round = 0; round < Rounds; round++)
         {
             for (int i = 0; i < entrants.Length; i++)
             {
-                if (MayCount(i, round))
-                {
-                    best[i] = Math.Min(best[i], entrants[i].Time(TurnSeconds));
-                    // Threads that spin after their work must not slow the next entrant.
-                    Thread.Sleep(10);
-                }
+                rounds[i].Add(entrants[i].Time(SpellSeconds));
             }
         }
 
-        return entrants.Zip(best).GroupBy(pair => pair.First.Peer).ToDictionary(peer => peer.Key, peer => peer.Min(pair => pair.Second));
+        return entrants.Zip(rounds, (entrant, times) => (entrant.Peer, Median: times.Order().ElementAt(Rounds / 2)))
+            .GroupBy(entry => entry.Peer).ToDictionary(peer => peer.Key, peer => peer.Min(entry => entry.Median));
     }
 
-    private static bool Agree(Tensor expected, Tensor actual, double tolerance)
+    public static double GeometricMean(IEnumerable<double> ratios) => Math.Exp(ratios.Average(Math.Log));
+
+    private static string? Difference(Tensor expected, Tensor actual, double relative, double absolute)
     {
-        if (expected.ElementType != actual.ElementType || !expected.Dimensions.SequenceEqual(actual.Dimensions))
+        static string Kind(Tensor tensor) => $"{tensor.ElementType} [{string.Join(',', tensor.Dimensions.ToArray())}]";
+        if (Kind(actual) != Kind(expected))
         {
-            return false;
+            return $"{Kind(actual)} against {Kind(expected)}";
         }
 
-        Memory<double> want = Flat((dynamic)expected), got = Flat((dynamic)actual);
-        double allowed = tolerance * System.Numerics.Tensors.TensorPrimitives.Max<double>(want.Span);
+        double[] want = Flat((dynamic)expected), got = Flat((dynamic)actual);
+        double allowed = absolute + (relative == 0 ? 0 : relative * want.Where(double.IsFinite).Select(Math.Abs).DefaultIfEmpty().Max());
         for (int i = 0; i < want.Length; i++)
         {
-            if (!(Math.Abs(want.Span[i] - got.Span[i]) <= allowed))
+            if (!got[i].Equals(want[i]) && !(Math.Abs(want[i] - got[i]) <= allowed))
             {
-                return false;
+                return $"{got[i]} against {want[i]} at element {i}, where {allowed} is allowed";
             }
         }
 
-        return true;
+        return null;
     }
 
-    private static Memory<double> Flat<T>(Tensor<T> tensor) => tensor[TensorIndex.Ellipsis].To<double>().Buffer;
+    private static double[] Flat<T>(Tensor<T> tensor) => tensor[TensorIndex.Ellipsis].To<double>().Buffer.ToArray();
 }

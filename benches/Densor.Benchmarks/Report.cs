@@ -1,17 +1,15 @@
 using System.Runtime.InteropServices;
 using System.Text;
-using Densor.Benchmarks.Workloads;
+using System.Text.Json;
 
 namespace Densor.Benchmarks;
 
-/// <summary>Markdown, printed as it is written.</summary>
-internal sealed class Report
+/// <summary>Markdown, written a line at a time as the results come.</summary>
+internal sealed class Report(TextWriter writer)
 {
-    private static readonly string[] Peers = ["PyTorch", "NumPy", Peer.NumSharp, Peer.Numerics, Peer.OnnxRuntime, Peer.Loop, PythonPeers.Copy];
+    private const string Page = "docs/performance.md", Marker = "<!-- scripts/bench writes the rest of this page. -->\n";
 
-    private readonly StringBuilder _text = new();
-
-    public static string[] OutcomeHeader => ["Workload", "What", "Ratio", "Target", "", Contest.DensorName, .. Peers];
+    public static string[] OutcomeHeader => ["Job", "What", "Ratio", Contest.DensorName, "Fastest peer"];
 
     public static string Machine(PythonPeers python)
     {
@@ -20,34 +18,50 @@ internal sealed class Report
             $"{RuntimeInformation.OSDescription}, {RuntimeInformation.FrameworkDescription}, {python.Versions}. Times are microseconds.";
     }
 
-    public static string[] Cells(Outcome outcome)
+    public static string Microseconds(double seconds) => (seconds * 1e6).ToString(seconds < 1e-6 ? "F3" : seconds < 1e-4 ? "F1" : "N0", null);
+
+    public static string PeerTime(KeyValuePair<string, double> peer) => $"{peer.Key} {Microseconds(peer.Value)}";
+
+    public static string[] Cells(Outcome outcome) =>
+        [$"`{outcome.Workload.Name}`", outcome.Workload.What, $"{outcome.Ratio:F2}", Microseconds(outcome.Densor), PeerTime(outcome.Peers[0])];
+
+    /// <summary>Rewrites the end of the manual's page, and the figures that its chart is drawn from.</summary>
+    public static void Publish(string machine, List<(Group Group, Outcome[] Outcomes)> results)
     {
-        string Time(string peer) => !outcome.Times.TryGetValue(peer, out double seconds) ? ""
-            : (seconds * 1e6).ToString(seconds < 1e-6 ? "F3" : seconds < 1e-4 ? "F1" : "N0", null);
-        return [$"`{outcome.Workload.Name}`", outcome.Workload.What, $"{outcome.Ratio:F2}", $"{outcome.Workload.Target}", outcome.Verdict, Time(Contest.DensorName), .. Peers.Select(Time)];
+        using var text = new StringWriter(new StringBuilder(File.ReadAllText(Page).Split(Marker)[0] + Marker)) { NewLine = "\n" };
+        var page = new Report(text);
+        page.Paragraph(machine);
+        foreach ((Group group, Outcome[] outcomes) in results)
+        {
+            page.Table(group.Title, OutcomeHeader, outcomes, Cells);
+            page.Mean(outcomes);
+        }
+
+        File.WriteAllText(Page, text.ToString());
+        var ratios = results.ToDictionary(result => result.Group.Title, result => result.Outcomes.ToDictionary(outcome => outcome.Workload.Name, outcome => outcome.Ratio));
+        File.WriteAllText(Path.Join(Directory.CreateDirectory("artifacts").FullName, "ratios.json"), JsonSerializer.Serialize(ratios));
     }
 
-    public void Paragraph(string text) => Line($"\n{text}");
+    public void Paragraph(string text)
+    {
+        writer.WriteLine();
+        writer.WriteLine(text);
+    }
+
+    public void Mean(Outcome[] outcomes) => Paragraph($"Geometric mean: **{Race.GeometricMean(outcomes.Select(outcome => outcome.Ratio)):F2}**.");
 
     /// <summary>A table of a row for each item, unless there are none.</summary>
     public void Table<T>(string title, string[] header, T[] items, Func<T, string[]> row)
     {
         if (items.Length > 0)
         {
-            Line($"\n### {title}\n");
+            Paragraph($"### {title}");
+            writer.WriteLine();
             Row(header);
             Row([.. header.Select(_ => "---")]);
             Array.ForEach(items, item => Row(row(item)));
         }
     }
 
-    public override string ToString() => _text.ToString();
-
-    private void Row(string[] cells) => Line($"| {string.Join(" | ", cells)} |");
-
-    private void Line(string text)
-    {
-        Console.WriteLine(text);
-        _text.Append(text).Append('\n');
-    }
+    private void Row(string[] cells) => writer.WriteLine($"|{string.Join('|', cells)}|");
 }

@@ -16,7 +16,7 @@ internal static class Clamps
         (T[] input, T low, T high) = (x.Backing(), T.CreateChecked(Low), T.CreateChecked(High));
         return new Contest(() => x.Clamp(Low, High, y), () => y, 2 * x.Bytes())
         {
-            Python = ("clamp", new() { ["x"] = x, ["low"] = Low, ["high"] = High }),
+            Python = ("core.clamp", new() { ["x"] = x, ["low"] = Low, ["high"] = High }),
             Peers = () =>
             {
                 (NDArray n, NDArray nLow, NDArray nHigh) = (x.ToNumSharp(), NDArray.Scalar(low), NDArray.Scalar(high));
@@ -44,7 +44,7 @@ internal static class Clamps
         int[] input = x.Backing();
         return new Contest(() => x.Clamp(Min, Max, y), () => y, 2 * x.Bytes())
         {
-            Python = ("clamp", new() { ["x"] = x, ["low"] = Min, ["high"] = Max }),
+            Python = ("core.clamp", new() { ["x"] = x, ["low"] = Min, ["high"] = Max }),
             Peers = () =>
             [
                 Peer.Into(Peer.Loop, y, output => Loop<int, float>(input, Min, Max, output)),
@@ -69,7 +69,7 @@ internal static class Clamps
 
         return new Contest(Run, () => sum, 3 * x.Bytes())
         {
-            Python = ("clamp_then_sum", new() { ["x"] = x, ["low"] = Low, ["high"] = High }),
+            Python = ("core.clamp_then_sum", new() { ["x"] = x, ["low"] = Low, ["high"] = High }),
             Tolerance = 1e-5,
         };
     }
@@ -83,7 +83,7 @@ internal static class Clamps
         (T[] input, T[] lows, T[] highs, int inner) = (x.Backing(), low.Backing(), high.Backing(), x.Strides[axis]);
         return new Contest(() => x.Clamp(low, high, y), () => y, 2 * x.Bytes())
         {
-            Python = ("clamp_bounds", new() { ["x"] = x, ["low"] = low, ["high"] = high }),
+            Python = ("core.clamp_bounds", new() { ["x"] = x, ["low"] = low, ["high"] = high }),
             Peers = () =>
             {
                 (NDArray n, NDArray nLow, NDArray nHigh) = (x.ToNumSharp(), low.ToNumSharp(), high.ToNumSharp());

@@ -25,7 +25,7 @@ internal static class Indexing
         (T[] input, TIndex[] positions) = (x.Backing(), index.Backing());
         return new Contest(() => x.IndexInto(y, key), () => y, (2 * y.Bytes()) + index.Bytes())
         {
-            Python = ("take", new() { ["x"] = x, ["index"] = index, ["axis"] = axis }),
+            Python = ("core.take", new() { ["x"] = x, ["index"] = index, ["axis"] = axis }),
             Peers = () =>
             {
                 (NDArray n, NDArray nIndex) = (x.ToNumSharp(), index.ToNumSharp());
@@ -54,7 +54,7 @@ internal static class Indexing
 
         return new Contest(() => x.IndexInto(y, rows, columns), () => y, (2 * y.Bytes()) + (2 * rows.Bytes()))
         {
-            Python = ("pairs", new() { ["x"] = x, ["rows"] = rows, ["columns"] = columns }),
+            Python = ("core.pairs", new() { ["x"] = x, ["rows"] = rows, ["columns"] = columns }),
             Peers = () =>
             {
                 (NDArray n, NDArray i, NDArray j) = (x.ToNumSharp(), rows.ToNumSharp(), columns.ToNumSharp());
@@ -80,7 +80,7 @@ internal static class Indexing
         return new Contest(call, () => result == MaskResult.Into ? y : x[mask], moved)
         {
             Allocates = result != MaskResult.Into,
-            Python = ("mask", new() { ["x"] = x, ["mask"] = mask }),
+            Python = ("core.mask", new() { ["x"] = x, ["mask"] = mask }),
             Peers = () =>
             {
                 (NDArray n, NDArray nMask) = (x.ToNumSharp(), mask.ToNumSharp());
@@ -112,7 +112,7 @@ internal static class Indexing
 
         return new Contest(() => x[mask] = T.Zero, () => x, (2 * x.Bytes()) + length)
         {
-            Python = ("mask_fill", new() { ["x"] = start, ["mask"] = mask }),
+            Python = ("core.mask_fill", new() { ["x"] = start, ["mask"] = mask }),
             Peers = () =>
             {
                 (NDArray nMask, NDArray zero) = (mask.ToNumSharp(), NDArray.Scalar(T.Zero));
@@ -159,7 +159,7 @@ internal static class Indexing
 
         return new Contest(accumulate ? () => x.IndexAccumulate(values, index) : () => x[index] = values, () => x, index.Bytes() + (2 * values.Bytes()))
         {
-            Python = ("scatter", new() { ["x"] = start, ["index"] = index, ["values"] = values, ["accumulate"] = accumulate }),
+            Python = ("core.scatter", new() { ["x"] = start, ["index"] = index, ["values"] = values, ["accumulate"] = accumulate }),
             Peers = () => [Peer.Into(Peer.Loop, start, own => Loop(index.Backing(), values.Backing(), start.Strides[0], accumulate, own))],
             Tolerance = 1e-6,
         };

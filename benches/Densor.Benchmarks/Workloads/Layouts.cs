@@ -18,7 +18,7 @@ internal static class Layouts
         var y = new DenseTensor<TOut>(view.Dimensions);
         return new Contest(() => view.CopyTo(y), () => y, x.Bytes() + y.Bytes())
         {
-            Python = ("permute", new() { ["x"] = x, ["axes"] = axes }),
+            Python = ("core.permute", new() { ["x"] = x, ["axes"] = axes }),
             Peers = () =>
             {
                 NDArray n = np.transpose(x.ToNumSharp(), axes);
@@ -40,7 +40,7 @@ internal static class Layouts
         Tensor<byte> view = x[TensorIndex.Ellipsis, TensorIndex.Slice(step: -1)];
         return new Contest(() => view.CopyTo(y), () => y, 2 * x.Bytes())
         {
-            Python = ("flip", new() { ["x"] = x }),
+            Python = ("core.flip", new() { ["x"] = x }),
             Peers = () => [Peer.Into(Peer.Loop, y, output => Strided(x.Backing(), shape[^1] - 1, view, output))],
         };
     }

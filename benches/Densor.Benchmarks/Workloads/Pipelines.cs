@@ -25,7 +25,7 @@ internal static class Pipelines
 
         return new Contest(() => view.Normalize(mean, std, y), () => y, x.Bytes() + y.Bytes())
         {
-            Python = ("normalize", new() { ["x"] = x, ["mean"] = mean, ["std"] = std }),
+            Python = ("core.normalize", new() { ["x"] = x, ["mean"] = mean, ["std"] = std }),
             Peers = () => [Peer.Into(Peer.Loop, y, output => Loop(x.Backing(), channels, mean.Backing(), std.Backing(), output))],
         };
     }
@@ -46,7 +46,7 @@ internal static class Pipelines
 
         return new Contest(() => x.Softmax(axis, y), () => y, 2 * x.Bytes())
         {
-            Python = ("softmax", new() { ["x"] = x, ["axis"] = axis }),
+            Python = ("core.softmax", new() { ["x"] = x, ["axis"] = axis }),
             Peers = () => x.Strides[axis] == 1 ? [Peer.Into(Peer.Numerics, y, output => Rows(x.Backing(), shape[axis], output))] : [],
             Tolerance = 1e-4,
         };
@@ -85,7 +85,7 @@ internal static class Pipelines
 
         return new Contest(() => x.TopK(k, -1, true, values, positions), () => values, x.Bytes())
         {
-            Python = ("top_k", new() { ["x"] = x, ["k"] = k }),
+            Python = ("core.top_k", new() { ["x"] = x, ["k"] = k }),
             Peers = () => [Peer.Into(Peer.Loop, values, output => Loop(x.Backing(), width, k, output))],
         };
     }
@@ -103,7 +103,7 @@ internal static class Pipelines
 
         return new Contest(() => x.ArgMax(axis, false, y), () => y, x.Bytes() + y.Bytes())
         {
-            Python = ("arg_max", new() { ["x"] = x, ["axis"] = axis }),
+            Python = ("core.arg_max", new() { ["x"] = x, ["axis"] = axis }),
             Peers = () =>
             {
                 NDArray n = x.ToNumSharp();
@@ -139,7 +139,7 @@ internal static class Pipelines
 
         return new Contest(() => x.Mean(axis, false, y), () => y, x.Bytes() + y.Bytes())
         {
-            Python = ("mean", new() { ["x"] = x, ["axis"] = axis }),
+            Python = ("core.mean", new() { ["x"] = x, ["axis"] = axis }),
             Peers = () =>
             {
                 NDArray n = x.ToNumSharp();
