@@ -24,6 +24,40 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Computes an operation along an axis. The positions are absent unless it gives them beside its values.</summary>
+    public static void Axis(AxisOp axisOp, scoped in Borrowed input, nint axis, nint count, bool flag, scoped in Borrowed values, scoped in Borrowed positions)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
+        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
+        {
+            Descriptor inputPinned = input.Describe(inputData, inputLayout);
+            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
+            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
+            status = Interop.densor_axis((uint)axisOp, (nint)(&inputPinned), axis, count, flag, (nint)(&valuesPinned), (nint)(&positionsPinned));
+        }
+        GC.KeepAlive(input.Owner);
+        GC.KeepAlive(values.Owner);
+        GC.KeepAlive(positions.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks an operation along an axis for a result of a dtype, and gives its shape.</summary>
+    public static void AxisShape(AxisOp axisOp, scoped in Borrowed input, nint axis, nint count, bool flag, DType dType, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        {
+            Descriptor inputPinned = input.Describe(inputData, inputLayout);
+            status = Interop.densor_axis_shape((uint)axisOp, (nint)(&inputPinned), axis, count, flag, (uint)dType, (nint)shape);
+        }
+        GC.KeepAlive(input.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Checks that a view stays in its buffer and, for a destination, that its elements are distinct.</summary>
     public static void Check(scoped in Borrowed view, bool destination)
     {
@@ -63,6 +97,49 @@ internal static unsafe class Kernels
         {
             status = Interop.densor_create((nint)layout, rank, reverseStride, limit, bufferLength, (nint)length);
         }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Computes an element-wise operation.</summary>
+    public static void Elementwise(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
+        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor firstPinned = first.Describe(firstData, firstLayout);
+            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_elementwise((uint)elementwiseOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(third.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks an element-wise operation for a result of a dtype, and gives its shape.</summary>
+    public static void ElementwiseShape(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, DType dType, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
+        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
+        {
+            Descriptor firstPinned = first.Describe(firstData, firstLayout);
+            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
+            status = Interop.densor_elementwise_shape((uint)elementwiseOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (uint)dType, (nint)shape);
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(third.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -128,49 +205,6 @@ internal static unsafe class Kernels
         }
         GC.KeepAlive(source.Owner);
         GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Computes an element-wise operation.</summary>
-    public static void Map(MapOp mapOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, scoped in Borrowed destination)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
-        {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_map((uint)mapOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (nint)(&destinationPinned));
-        }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        GC.KeepAlive(third.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Checks an element-wise operation for a result of a dtype, and gives its shape.</summary>
-    public static void MapShape(MapOp mapOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, DType dType, nuint* shape)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
-        {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
-            status = Interop.densor_map_shape((uint)mapOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (uint)dType, (nint)shape);
-        }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        GC.KeepAlive(third.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -255,37 +289,6 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Reduces an axis.</summary>
-    public static void Reduce(ReduceOp reduceOp, scoped in Borrowed input, nint axis, bool keepDimension, scoped in Borrowed destination)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
-        {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_reduce((uint)reduceOp, (nint)(&inputPinned), axis, keepDimension, (nint)(&destinationPinned));
-        }
-        GC.KeepAlive(input.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Checks a reduction for a result of a dtype, and gives its shape.</summary>
-    public static void ReduceShape(ReduceOp reduceOp, scoped in Borrowed input, nint axis, bool keepDimension, DType dType, nuint* shape)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            status = Interop.densor_reduce_shape((uint)reduceOp, (nint)(&inputPinned), axis, keepDimension, (uint)dType, (nint)shape);
-        }
-        GC.KeepAlive(input.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
     /// <summary>Sets the most threads that a call uses.</summary>
     public static void SetMaxThreads(nuint threads)
     {
@@ -304,68 +307,6 @@ internal static unsafe class Kernels
         Status status;
         {
             status = Interop.densor_simd_level((nint)text, capacity, (nint)length);
-        }
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Computes a softmax along an axis.</summary>
-    public static void Softmax(scoped in Borrowed input, nint axis, scoped in Borrowed destination)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
-        {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_softmax((nint)(&inputPinned), axis, (nint)(&destinationPinned));
-        }
-        GC.KeepAlive(input.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Finds the best elements along an axis.</summary>
-    public static void TopK(scoped in Borrowed input, nint k, nint axis, bool largest, scoped in Borrowed values, scoped in Borrowed positions)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
-        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
-        {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
-            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
-            status = Interop.densor_top_k((nint)(&inputPinned), k, axis, largest, (nint)(&valuesPinned), (nint)(&positionsPinned));
-        }
-        GC.KeepAlive(input.Owner);
-        GC.KeepAlive(values.Owner);
-        GC.KeepAlive(positions.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Checks a top-k, and gives the shape of its two results.</summary>
-    public static void TopKShape(scoped in Borrowed input, nint k, nint axis, nuint* shape)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            status = Interop.densor_top_k_shape((nint)(&inputPinned), k, axis, (nint)shape);
-        }
-        GC.KeepAlive(input.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Clamps a short contiguous run to scalar bounds, if that needs no plan, and tells whether it did.</summary>
-    public static void TryClampRun(ClampRun* run, bool* done)
-    {
-        Library.Ensure();
-        Status status;
-        {
-            status = Interop.densor_try_clamp_run((nint)run, (nint)done);
         }
         if (status != Status.Ok) Library.Throw(status);
     }

@@ -6,6 +6,21 @@ using System.Runtime.InteropServices;
 
 namespace Densor.Native;
 
+/// <summary>An operation along an axis.</summary>
+internal enum AxisOp : uint
+{
+    Sum = 0,
+    SumAs = 1,
+    Mean = 2,
+    MeanAs = 3,
+    Max = 4,
+    Min = 5,
+    ArgMax = 6,
+    ArgMin = 7,
+    Softmax = 8,
+    TopK = 9,
+}
+
 /// <summary>An element type that has values. Any other is 0.</summary>
 internal enum DType : uint
 {
@@ -24,31 +39,31 @@ internal enum DType : uint
     F64 = 13,
 }
 
-/// <summary>An element-wise operation.</summary>
-internal enum MapOp : uint
+/// <summary>An operation on each element.</summary>
+internal enum ElementwiseOp : uint
 {
-    Clamp = 0,
-    Less = 1,
-    LessOrEqual = 2,
-    Greater = 3,
-    GreaterOrEqual = 4,
-    Equal = 5,
-    NotEqual = 6,
-    And = 7,
-    Or = 8,
-    Xor = 9,
-    Not = 10,
-    Where = 11,
-    Add = 12,
-    Subtract = 13,
-    Multiply = 14,
-    Divide = 15,
-    Negate = 16,
-    Abs = 17,
-    Normalize = 18,
-    Sqrt = 19,
-    Exp = 20,
-    Sigmoid = 21,
+    Add = 0,
+    Subtract = 1,
+    Multiply = 2,
+    Divide = 3,
+    Negate = 4,
+    Abs = 5,
+    Sqrt = 6,
+    Exp = 7,
+    Sigmoid = 8,
+    Less = 9,
+    LessOrEqual = 10,
+    Greater = 11,
+    GreaterOrEqual = 12,
+    Equal = 13,
+    NotEqual = 14,
+    And = 15,
+    Or = 16,
+    Xor = 17,
+    Not = 18,
+    Clamp = 19,
+    Where = 20,
+    Normalize = 21,
 }
 
 /// <summary>What a descriptor stands for.</summary>
@@ -57,19 +72,6 @@ internal enum OperandKind : uint
     Absent = 0,
     Scalar = 1,
     Tensor = 2,
-}
-
-/// <summary>A reduction along an axis.</summary>
-internal enum ReduceOp : uint
-{
-    Sum = 0,
-    SumAs = 1,
-    Mean = 2,
-    MeanAs = 3,
-    Max = 4,
-    Min = 5,
-    ArgMax = 6,
-    ArgMin = 7,
 }
 
 /// <summary>How a call ended.</summary>
@@ -83,20 +85,6 @@ internal enum Status : byte
     InvalidState = 5,
     OutOfMemory = 6,
     Panic = 7,
-}
-
-/// <summary>Two contiguous runs in pinned memory, and two scalar bounds as their bytes. An absent bound has dtype 0.</summary>
-[StructLayout(LayoutKind.Sequential)]
-internal unsafe struct ClampRun
-{
-    public byte* Source;
-    public byte* Destination;
-    public nuint Length;
-    public long Min;
-    public long Max;
-    public DType DType;
-    public DType MinDType;
-    public DType MaxDType;
 }
 
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>

@@ -5,6 +5,7 @@
 
 mod extension;
 mod model;
+mod operation;
 
 use interoptopus_csharp::RustLibrary;
 use interoptopus_csharp::dispatch::Dispatch;

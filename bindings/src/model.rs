@@ -1,6 +1,10 @@
 //! What the templates are given: the inventory, in C# terms.
 
-use densor_ffi::{DType, Status, csharp_type};
+use crate::operation::Operation;
+use densor::raw::DType;
+use densor::raw::ops::row::Row;
+use densor::raw::ops::table::{AxisOp, ElementwiseOp};
+use densor_ffi::{Status, code_of, csharp_type};
 use interoptopus::inventory::{RustInventory, TypeId};
 use interoptopus::lang::meta::Docs;
 use interoptopus::lang::types::{TypeKind, VariantKind};
@@ -16,6 +20,8 @@ pub struct Model {
     /// The exports that return a status.
     functions: Vec<Declaration>,
     dtypes: Vec<Member>,
+    elementwise: Vec<Operation>,
+    along_axis: Vec<Operation>,
 }
 
 #[derive(Serialize)]
@@ -27,7 +33,7 @@ struct Declaration {
 }
 
 /// A variant, a field or a parameter.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct Member {
     name: String,
     summary: String,
@@ -54,7 +60,12 @@ fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
     match (&ty.kind, ty.name.as_str()) {
         (TypeKind::ReadPointer(target) | TypeKind::ReadWritePointer(target), _) => type_name(inventory, target) + "*",
         (_, "u8") => "byte".into(),
+        (_, "i16") => "short".into(),
         (_, "u32") => "uint".into(),
+        (_, "i32") => "int".into(),
+        (_, "u64") => "ulong".into(),
+        (_, "f32") => "float".into(),
+        (_, "f64") => "double".into(),
         (_, "i64") => "long".into(),
         (_, "usize") => "nuint".into(),
         (_, "isize") => "nint".into(),
@@ -62,11 +73,12 @@ fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
     }
 }
 
-/// A field or parameter. A `u32` whose name ends in an enum's, as `map_op` does, has that enum's type in C#.
+/// A field or parameter. A `u32` whose name ends in an enum's, as `axis_op` does, has that enum's type in C#.
 fn typed(inventory: &RustInventory, name: &str, id: &TypeId) -> Member {
     let (raw, named) = (type_name(inventory, id), pascal_case(name));
-    let mut enums = inventory.types.values().filter(|ty| matches!(ty.kind, TypeKind::Enum(_)));
-    let ty = enums.find(|ty| raw == "uint" && named.ends_with(&ty.name)).map_or(&raw, |ty| &ty.name).clone();
+    let exported = inventory.types.values().filter(|ty| matches!(ty.kind, TypeKind::Enum(_)));
+    let mut enums = exported.map(|ty| ty.name.as_str()).chain(["DType", "ElementwiseOp", "AxisOp"]);
+    let ty = enums.find(|name| raw == "uint" && named.ends_with(name)).unwrap_or(&raw).to_owned();
     Member { ty, raw: if raw.ends_with('*') { "nint".into() } else { raw }, ..Member::default() }
 }
 
@@ -109,15 +121,31 @@ impl Model {
                 functions.push(declare(&function.name, name, &function.docs, parameters.collect()));
             }
         }
+        let dtypes = Vec::from(DType::ALL.map(|dtype| Member {
+            name: format!("{dtype:?}"),
+            ty: csharp_type(dtype).into(),
+            value: code_of(dtype) as isize,
+            ..Member::default()
+        }));
+        let codes = |rows: &[Row]| {
+            rows.iter()
+                .zip(0..)
+                .map(|(row, value)| Member { name: row.name.into(), value, ..Member::default() })
+                .collect()
+        };
+        for (name, summary, members) in [
+            ("DType", "An element type that has values. Any other is 0.", dtypes.clone()),
+            ("ElementwiseOp", "An operation on each element.", codes(ElementwiseOp::ROWS)),
+            ("AxisOp", "An operation along an axis.", codes(AxisOp::ROWS)),
+        ] {
+            enums.push(Declaration { name: name.into(), export: name.into(), summary: summary.into(), members });
+        }
         for declarations in [&mut enums, &mut structs, &mut functions] {
             declarations.sort_by(|a, b| a.name.cmp(&b.name));
         }
-        let dtypes = (1..).map_while(|code| DType::decode(code).ok()).map(|dtype| Member {
-            name: format!("{dtype:?}"),
-            ty: csharp_type(dtype).into(),
-            ..Member::default()
-        });
-        Self { enums, structs, functions, dtypes: dtypes.collect() }
+        let [elementwise, along_axis] =
+            [ElementwiseOp::ROWS, AxisOp::ROWS].map(|rows| rows.iter().map(Operation::from).collect());
+        Self { enums, structs, functions, dtypes, elementwise, along_axis }
     }
 
     pub fn type_names(&self) -> impl Iterator<Item = &str> {

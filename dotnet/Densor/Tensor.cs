@@ -106,27 +106,6 @@ public abstract partial class Tensor
     /// <summary>The elements, for a kernel that may move them or compute with them.</summary>
     internal abstract Borrowed Borrow();
 
-    /// <summary>Whether the sizes and strides are the same. They are too few for a vectorised comparison to pay.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private protected bool HasAxesOf(Tensor other)
-    {
-        int[] own = _axes, theirs = other._axes;
-        if (own.Length != theirs.Length)
-        {
-            return false;
-        }
-
-        for (int i = 0; i < own.Length; i++)
-        {
-            if (own[i] != theirs[i])
-            {
-                return false;
-            }
-        }
-
-        return true;
-    }
-
     /// <summary>Checks and borrows a tensor that values are computed into.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static Borrowed Destination<T>(Tensor<T> destination, [CallerArgumentExpression(nameof(destination))] string? name = null)

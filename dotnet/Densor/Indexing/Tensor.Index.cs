@@ -68,14 +68,14 @@ public partial class Tensor<T>
         Span<nuint> tally = stackalloc nuint[Selection.TallyLength];
         Native.NativeShape shape = selection.Shape(tally);
         DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions);
-        Elements<T>.Gather(selection, result.Borrow(), tally);
+        SelectedElements<T>.Gather(selection, result.Borrow(), tally);
         return result;
     }
 
     private void SelectInto(Tensor<T> destination, scoped IndexList indices)
     {
         ArgumentNullException.ThrowIfNull(destination);
-        Elements<T>.Gather(new Selection(this, indices), destination.Borrow(), tally: []);
+        SelectedElements<T>.Gather(new Selection(this, indices), destination.Borrow(), tally: []);
     }
 
     private void Put(Tensor<T> values, scoped IndexList indices, bool accumulate)
@@ -88,7 +88,7 @@ public partial class Tensor<T>
         }
         else
         {
-            Elements<T>.Scatter(selection, values.Borrow());
+            SelectedElements<T>.Scatter(selection, values.Borrow());
         }
     }
 }

@@ -8,7 +8,7 @@ namespace Densor;
 /// <param name="IsReversed">Whether flat order is column-major, which only a dense tensor's can be.</param>
 internal readonly record struct Layout(nint[] Axes, int Offset, bool IsReversed = false)
 {
-    public const int MaxRank = 32;
+    public const int MaxRank = NativeShape.MaxRank;
 
     public int Rank => Axes.Length / 2;
 

@@ -4,9 +4,11 @@ using System.Runtime.CompilerServices;
 namespace Densor.Native;
 
 /// <summary>Room for a kernel to give a shape: its rank, then its sizes.</summary>
-[InlineArray(1 + Layout.MaxRank)]
+[InlineArray(1 + MaxRank)]
 internal struct NativeShape
 {
+    public const int MaxRank = 32;
+
     private nint _rank;
 
     [UnscopedRef]

@@ -1,4 +1,3 @@
-using System.Buffers;
 using System.Runtime.CompilerServices;
 using Densor.Native;
 
@@ -12,7 +11,7 @@ internal static unsafe class Elements<T>
 {
     private const int Batch = 512;
 
-    private static bool HoldReferences => RuntimeHelpers.IsReferenceOrContainsReferences<T>();
+    public static bool HoldReferences => RuntimeHelpers.IsReferenceOrContainsReferences<T>();
 
     /// <summary>Copies <paramref name="from"/>, which broadcasts and may overlap.</summary>
     public static void Copy(scoped in Borrowed from, scoped in Borrowed to)
@@ -28,46 +27,6 @@ internal static unsafe class Elements<T>
         }
     }
 
-    public static void Gather(scoped in Selection selection, scoped in Borrowed to, scoped ReadOnlySpan<nuint> tally)
-    {
-        if (!HoldReferences)
-        {
-            selection.Read(to, tally);
-            return;
-        }
-
-        Kernels.Check(to, destination: true);
-        Borrowed from = selection.View;
-        using var picked = new Offsets(selection);
-        Shapes.CheckDestination(to.Dimensions, picked.Shape.Dimensions);
-        if (Overlap(from, to))
-        {
-            Borrowed between = DenseTensor<T>.Unwritten(to.Dimensions).Borrow();
-            Move(from, picked.Items, between, null, to);
-            Move(between, null, to, null, to);
-        }
-        else
-        {
-            Move(from, picked.Items, to, null, to);
-        }
-    }
-
-    public static void Scatter(scoped in Selection selection, scoped in Borrowed values)
-    {
-        if (!HoldReferences)
-        {
-            selection.Write(values, accumulate: false);
-            return;
-        }
-
-        Borrowed to = selection.View;
-        Kernels.Check(to, destination: true);
-        using var picked = new Offsets(selection);
-        int ones = values.Dimensions.IndexOfAnyExcept(1) is >= 0 and int first ? first : values.Rank;
-        ReadOnlySpan<nint> trimmed = [.. values.Dimensions[ones..], .. values.Strides[ones..]];
-        Move(Apart(values.With(trimmed, values.Offset), to), null, to, picked.Items, picked.Shape);
-    }
-
     public static bool Overlap(scoped in Borrowed first, scoped in Borrowed second)
     {
         if (HoldReferences)
@@ -80,7 +39,7 @@ internal static unsafe class Elements<T>
         return overlap;
     }
 
-    private static Borrowed Apart(Borrowed input, scoped in Borrowed output)
+    public static Borrowed Apart(Borrowed input, scoped in Borrowed output)
     {
         if (!Overlap(input, output))
         {
@@ -93,7 +52,7 @@ internal static unsafe class Elements<T>
     }
 
     /// <summary>Moves one element for each of <paramref name="shape"/>'s. A side without listed offsets broadcasts to it.</summary>
-    private static void Move(scoped in Borrowed from, long[]? fromOffsets, scoped in Borrowed to, long[]? toOffsets, scoped in Borrowed shape)
+    public static void Move(scoped in Borrowed from, long[]? fromOffsets, scoped in Borrowed to, long[]? toOffsets, scoped in Borrowed shape)
     {
         Span<T> source = from.Buffer<T>(), target = to.Buffer<T>();
         Span<long> reads = stackalloc long[Batch], writes = stackalloc long[Batch];
@@ -125,24 +84,5 @@ internal static unsafe class Elements<T>
         {
             Kernels.Offsets(side, shape, (nuint)first, (nint*)room, (nuint)offsets.Length);
         }
-    }
-
-    /// <summary>Where every selected element is. They are all found, and so all checked, before any is written.</summary>
-    private readonly ref struct Offsets
-    {
-        public Offsets(scoped in Selection selection)
-        {
-            NativeShape shape = selection.Shape(tally: []);
-            Layout layout = Layout.Sized(shape.Dimensions).Dense(reverseStride: false);
-            Items = ArrayPool<long>.Shared.Rent((int)Layout.Count(layout.Dimensions));
-            Shape = Borrowed.Of<long>(Items, layout.Axes);
-            selection.Locate(Shape);
-        }
-
-        public long[] Items { get; }
-
-        public Borrowed Shape { get; }
-
-        public void Dispose() => ArrayPool<long>.Shared.Return(Items);
     }
 }

@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using Densor.Native;
 
 namespace Densor;
@@ -10,12 +8,12 @@ public abstract partial class Tensor
     /// <summary>Each element from <paramref name="whenTrue"/> or <paramref name="whenFalse"/>, as the condition says. All three broadcast.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast.</exception>
     public static DenseTensor<T> Where<T>(Tensor<bool> condition, Tensor<T> whenTrue, Tensor<T> whenFalse) =>
-        Map.New<T>(MapOp.Where, condition, whenTrue, whenFalse, Map.Shaped(whenTrue, whenFalse));
+        Elementwise.New<T>(ElementwiseOp.Where, condition, whenTrue, whenFalse, Elementwise.Shaped(whenTrue, whenFalse));
 
     /// <inheritdoc cref="Where{T}(Tensor{bool}, Tensor{T}, Tensor{T})"/>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
     public static void Where<T>(Tensor<bool> condition, Tensor<T> whenTrue, Tensor<T> whenFalse, Tensor<T> destination) =>
-        Map.Into(MapOp.Where, condition, whenTrue, whenFalse, destination);
+        Elementwise.Into(ElementwiseOp.Where, condition, whenTrue, whenFalse, destination);
 }
 
 public partial class Tensor<T>
@@ -30,17 +28,11 @@ public partial class Tensor<T>
 
     /// <inheritdoc cref="Clamp(Operand, Operand)"/>
     /// <typeparam name="TOut">With scalar bounds, the promoted type. With a tensor bound, any type of its kind or above.</typeparam>
-    public DenseTensor<TOut> Clamp<TOut>(Operand min = default, Operand max = default) => Map.New<TOut>(MapOp.Clamp, this, min, max, like: this);
+    public DenseTensor<TOut> Clamp<TOut>(Operand min = default, Operand max = default) => Elementwise.New<TOut>(ElementwiseOp.Clamp, this, min, max, like: this);
 
     /// <inheritdoc cref="Clamp{TOut}(Operand, Operand)"/>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
-    public void Clamp<TOut>(Operand min, Operand max, Tensor<TOut> destination)
-    {
-        if (typeof(T) != typeof(TOut) || !TryClampRun(min, max, Unsafe.As<Tensor<T>>(destination)))
-        {
-            ClampByPlan(min, max, destination);
-        }
-    }
+    public void Clamp<TOut>(Operand min, Operand max, Tensor<TOut> destination) => Elementwise.Into(ElementwiseOp.Clamp, this, min, max, destination);
 
     /// <inheritdoc cref="Clamp(Operand, Operand)"/>
     public void ClampInPlace(Operand min = default, Operand max = default) => Clamp(min, max, this);
@@ -48,48 +40,9 @@ public partial class Tensor<T>
     /// <summary><c>(x - mean) / std</c> with cast, broadcast and change of layout, in one pass.</summary>
     /// <typeparam name="TOut">A float type. The arithmetic is in <c>float</c>, or in <c>double</c> if this or any tensor is.</typeparam>
     /// <exception cref="ArgumentException">An operand is absent, the shapes do not broadcast, or the result is not a float.</exception>
-    public DenseTensor<TOut> Normalize<TOut>(Operand mean, Operand std) => Map.New<TOut>(MapOp.Normalize, this, mean, std, like: this);
+    public DenseTensor<TOut> Normalize<TOut>(Operand mean, Operand std) => Elementwise.New<TOut>(ElementwiseOp.Normalize, this, mean, std, like: this);
 
     /// <inheritdoc cref="Normalize{TOut}(Operand, Operand)"/>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
-    public void Normalize<TOut>(Operand mean, Operand std, Tensor<TOut> destination) => Map.Into(MapOp.Normalize, this, mean, std, destination);
-
-    /// <remarks>
-    /// It keeps the bounds' addresses out of the caller. That would otherwise clear room for them with a 512-bit store,
-    /// after which some of Intel's CPUs run the whole clamp a tenth slower.
-    /// </remarks>
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private void ClampByPlan<TOut>(Operand min, Operand max, Tensor<TOut> destination) => Map.Into(MapOp.Clamp, this, min, max, destination);
-
-    /// <summary>The short way for dense tensors of one layout and scalar bounds, where the call would cost more than the work.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private unsafe bool TryClampRun(Operand min, Operand max, Tensor<T> destination)
-    {
-        if (DTypes.Of<T>() == 0 || min.Tensor is not null || max.Tensor is not null
-            || this is not DenseTensor<T> || destination is not DenseTensor<T> || !HasAxesOf(destination))
-        {
-            return false;
-        }
-
-        bool done;
-        fixed (byte* from = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(_storage.Span)), to = &Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(destination._storage.Span)))
-        {
-            var run = new ClampRun
-            {
-                Source = from,
-                Destination = to,
-                Length = (nuint)Length,
-                DType = DTypes.Of<T>(),
-                Min = min.Bits,
-                MinDType = min.DType,
-                Max = max.Bits,
-                MaxDType = max.DType,
-            };
-            Kernels.TryClampRun(&run, &done);
-        }
-
-        GC.KeepAlive(this);
-        GC.KeepAlive(destination);
-        return done;
-    }
+    public void Normalize<TOut>(Operand mean, Operand std, Tensor<TOut> destination) => Elementwise.Into(ElementwiseOp.Normalize, this, mean, std, destination);
 }

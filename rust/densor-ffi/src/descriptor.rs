@@ -1,8 +1,8 @@
 //! The plain structs that describe borrowed memory, and their checks.
 
-use crate::enums::DType;
+use crate::codes::dtype;
 use arrayvec::ArrayVec;
-use densor::raw::{Buffer, Fault, Item, MAX_RANK, Scalar, View, ViewMut};
+use densor::raw::{Buffer, Fault, Item, Layout, MAX_RANK, Scalar, View, ViewMut};
 use densor::{Error, Operand, Result};
 use interoptopus::ffi;
 use std::slice;
@@ -45,20 +45,6 @@ pub struct Selector {
     pub label: u32,
 }
 
-/// Two contiguous runs in pinned memory, and two scalar bounds as their bytes. An absent bound has dtype 0.
-#[ffi]
-#[derive(Clone, Copy)]
-pub struct ClampRun {
-    pub source: *const u8,
-    pub destination: *mut u8,
-    pub length: usize,
-    pub min: i64,
-    pub max: i64,
-    pub d_type: u32,
-    pub min_d_type: u32,
-    pub max_d_type: u32,
-}
-
 #[cold]
 pub fn malformed(cause: &str) -> Error {
     Fault::Argument(format!("malformed call: {cause}")).into()
@@ -94,6 +80,15 @@ pub unsafe fn give<T: Copy>(out: *mut T, values: &[T]) -> Result<()> {
     unsafe { items_mut(out, values.len()) }.map(|out| out.copy_from_slice(values))
 }
 
+/// Stores as much of the bytes as fits, and gives their full length.
+///
+/// # Safety
+/// As [`items_mut`].
+pub unsafe fn give_bytes(bytes: &[u8], out: *mut u8, capacity: usize) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { give(out, &bytes[..bytes.len().min(capacity)]) }.map_or(0, |()| bytes.len())
+}
+
 /// Stores a shape's rank, then its sizes.
 ///
 /// # Safety
@@ -105,32 +100,49 @@ pub unsafe fn give_shape(out: *mut usize, shape: &[usize]) -> Result<()> {
 
 // Each of these needs a pointer that is null or to a descriptor whose own pointers are valid for the call.
 
-/// A view whose elements may be out of reach: only its shape and offsets may be used.
+/// A tensor whose elements may be out of reach.
 #[inline(always)]
-pub unsafe fn layout<'a>(descriptor: *const Descriptor) -> Result<View<'a>> {
+pub unsafe fn layout<'a>(descriptor: *const Descriptor) -> Result<(Layout<'a>, Item)> {
+    // SAFETY: the caller's promise.
+    let (it, layout, item) = unsafe { parts(descriptor) }?;
+    layout.check_within(it.offset as isize, it.length, item.size()).map(|()| (layout, item))
+}
+
+#[inline(always)]
+unsafe fn parts<'a>(descriptor: *const Descriptor) -> Result<(&'a Descriptor, Layout<'a>, Item)> {
     // SAFETY: the caller's promise.
     unsafe {
         let it = &items(descriptor, 1)?[0];
         let (rank, size) = (it.rank as usize, it.element_size as usize);
-        let item = if it.d_type == 0 { Item::Bytes(size) } else { Item::Number(DType::decode(it.d_type)?) };
+        let item = if it.d_type == 0 { Item::Bytes(size) } else { Item::Number(dtype(it.d_type)?) };
         if it.operand_kind != OperandKind::Tensor as u32 || item.size() != size {
             return Err(malformed("a descriptor that is no tensor, or has the wrong element size"));
         }
-        let strides = &items(it.layout, 2 * rank)?[rank..];
-        let buffer = Buffer { data: it.data, len: it.length, item };
-        View::new(buffer, it.offset as isize, items(it.layout.cast(), rank)?, strides)
+        Ok((it, Layout::new(items(it.layout.cast(), rank)?, &items(it.layout, 2 * rank)?[rank..])?, item))
     }
 }
 
 #[inline(always)]
 pub unsafe fn view<'a>(descriptor: *const Descriptor) -> Result<View<'a>> {
-    // SAFETY: the caller's promise, and `layout` has refused a null descriptor.
+    // SAFETY: the caller's promise.
     unsafe {
-        let view = layout(descriptor)?;
-        match (*descriptor).data.is_null() && (*descriptor).length != 0 {
-            true => Err(Fault::NotNumeric("elements that hold references".into()).into()),
-            false => Ok(view),
+        let (it, layout, item) = parts(descriptor)?;
+        if it.data.is_null() && it.length != 0 {
+            return Err(Fault::NotNumeric("elements that hold references".into()).into());
         }
+        View::new(Buffer { data: it.data, len: it.length, item }, it.offset as isize, layout)
+    }
+}
+
+/// What `read` makes of a descriptor, unless that is absent.
+#[inline(always)]
+pub unsafe fn optional<T>(
+    descriptor: *const Descriptor,
+    read: unsafe fn(*const Descriptor) -> Result<T>,
+) -> Result<Option<T>> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        (items(descriptor, 1)?[0].operand_kind != OperandKind::Absent as u32).then(|| read(descriptor)).transpose()
     }
 }
 
@@ -148,17 +160,11 @@ pub unsafe fn operand<'a>(descriptor: *const Descriptor) -> Result<Operand<'a>> 
         Ok(match it.operand_kind {
             kind if kind == OperandKind::Absent as u32 => Operand::NONE,
             kind if kind == OperandKind::Scalar as u32 => {
-                Operand::scalar(Scalar::from_bits(DType::decode(it.d_type)?, it.offset as u64))
+                Operand::scalar(Scalar::from_bits(dtype(it.d_type)?, it.offset as u64))
             }
             _ => Operand::tensor(view(descriptor)?),
         })
     }
-}
-
-/// A scalar's dtype and bytes, or none for code 0.
-#[inline(always)]
-pub fn scalar(code: u32, bits: i64) -> Result<Option<(densor::raw::DType, u64)>> {
-    Ok(if code == 0 { None } else { Some((DType::decode(code)?, bits as u64)) })
 }
 
 /// Lends `work` the checked selectors, whose list is too large to return cheaply.
@@ -195,7 +201,7 @@ mod tests {
             offset: 0,
             element_size: 4,
             rank: 2,
-            d_type: DType::F32 as u32,
+            d_type: crate::codes::code_of(densor::raw::DType::F32),
             operand_kind: OperandKind::Tensor as u32,
         };
         let (negative, backwards, huge, deep) = ([-2, 3, 3, 1], [2, 3, -3, 1], [2, 3, isize::MAX, 1], [1; 66]);

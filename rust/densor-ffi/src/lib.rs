@@ -4,11 +4,33 @@
 //! may change them. Each checks its arguments, borrows the caller's memory, calls the kernels and returns a
 //! [`Status`]. None keeps anything, and no panic leaves one.
 
+mod codes;
 mod descriptor;
-mod enums;
 mod exports;
+mod listing;
 mod status;
 
-pub use enums::{DType, csharp_type};
-pub use exports::inventory;
+pub use codes::{code_of, csharp_type};
 pub use status::Status;
+
+use interoptopus::inventory::RustInventory;
+use interoptopus::{constant, ffi, guard};
+
+/// What the operations' codes mean. The API guard covers it, and so refuses a library with another table.
+#[ffi]
+pub const TABLE_HASH: u64 = densor::raw::ops::table::TABLE_HASH;
+
+/// Everything that the generator writes C# for.
+pub fn inventory() -> RustInventory {
+    let families = [
+        exports::axis::register,
+        exports::elementwise::register,
+        exports::files::register,
+        exports::index::register,
+        exports::runtime::register,
+        exports::tensor::register,
+    ];
+    let mut empty = RustInventory::new();
+    let exports = families.into_iter().fold(&mut empty, |inventory, register| register(inventory));
+    exports.register(constant!(TABLE_HASH)).register(guard!(inventory)).validate()
+}

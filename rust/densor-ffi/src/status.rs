@@ -1,6 +1,6 @@
 //! How a call ends: a status for C# to turn into an exception, and a message that waits on the calling thread.
 
-use crate::enums::csharp_type;
+use crate::codes::csharp_type;
 use densor::raw::{Fault, with_ieee_floats};
 use densor::{Error, ErrorKind, Result};
 use interoptopus::ffi;
@@ -30,13 +30,7 @@ thread_local! {
 /// Runs the body of an export.
 #[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<()>) -> Status {
-    with_ieee_floats(|| guard_in_any_float_mode(body))
-}
-
-/// [`guard`], for a body that is exact whatever the thread's floating-point mode.
-#[inline(always)]
-pub fn guard_in_any_float_mode(body: impl FnOnce() -> Result<()>) -> Status {
-    match catch_unwind(AssertUnwindSafe(body)) {
+    match with_ieee_floats(|| catch_unwind(AssertUnwindSafe(body))) {
         Ok(Ok(())) => Status::Ok,
         Ok(Err(error)) => refused(&error),
         Err(payload) => panicked(&*payload),

@@ -1,14 +1,12 @@
 //! The safe API, on ndarray arrays and views.
 
-use crate::dtype::DType;
-use crate::error::{Fault, Result, try_with_capacity};
-use crate::ops::index::{Checks, Selector, TALLY_LEN};
-use crate::ops::map::MapOp;
-use crate::ops::{self, Operand};
-use crate::scalar::Scalar;
-use crate::shape::{self, MAX_RANK};
-use crate::view::{Item, Ptr, View, ViewMut};
-use crate::{runtime, simd};
+use crate::cpu::{self, Ptr};
+use crate::engine::{self, Checks, Selector, TALLY_LEN};
+use crate::layout::Layout;
+use crate::memory::{Item, View, ViewMut, zeroed};
+use crate::ops::table::ElementwiseOp;
+use crate::ops::{self, Given, Operand};
+use crate::types::{DType, Fault, MAX_RANK, Result, Scalar, shape};
 use ndarray::{ArrayD, ArrayRef, Dimension};
 use std::num::NonZeroUsize;
 
@@ -37,16 +35,20 @@ elements!(
 
 /// A view that has yet to pass [`check_rank`].
 fn view<A: Element, D: Dimension>(array: &ArrayRef<A, D>) -> View<'_> {
-    let (origin, item) = (Ptr::of(array.as_ptr()), Item::Number(A::DTYPE));
     // SAFETY: ndarray has proved all but the rank, which `call` checks before any kernel sees the view.
-    unsafe { View::trusted(origin, item, array.shape(), array.strides()) }
+    unsafe {
+        View::trusted(
+            Ptr::of(array.as_ptr()),
+            Item::Number(A::DTYPE),
+            Layout::of_any_rank(array.shape(), array.strides()),
+        )
+    }
 }
 
 fn view_mut<A: Element, D: Dimension>(array: &mut ArrayRef<A, D>) -> Result<ViewMut<'_>> {
-    let (origin, item) = (Ptr(array.as_mut_ptr().cast()), Item::Number(A::DTYPE));
-    check_rank(array.ndim())?;
+    let origin = Ptr(array.as_mut_ptr().cast());
     // SAFETY: as in `view`. The borrow is unique, and kernels write only 0 and 1 to a bool.
-    unsafe { ViewMut::new(View::trusted(origin, item, array.shape(), array.strides())) }
+    unsafe { ViewMut::new(View::trusted(origin, Item::Number(A::DTYPE), Layout::new(array.shape(), array.strides())?)) }
 }
 
 fn check_rank(rank: usize) -> Result<()> {
@@ -54,14 +56,14 @@ fn check_rank(rank: usize) -> Result<()> {
 }
 
 fn call<'a, T>(inputs: impl IntoIterator<Item = View<'a>>, operation: impl FnOnce() -> Result<T>) -> Result<T> {
-    runtime::start(None)?;
+    cpu::start(None)?;
     inputs.into_iter().try_for_each(|input| check_rank(input.rank()))?;
-    runtime::with_ieee_floats(operation)
+    cpu::with_ieee_floats(operation)
 }
 
 impl<'a> Operand<'a> {
     /// No bound.
-    pub const NONE: Self = Self(ops::Value::Absent);
+    pub const NONE: Self = Self(Given::Absent);
 
     /// An integer scalar, held exactly.
     pub fn int(value: i64) -> Self {
@@ -97,7 +99,7 @@ pub fn copy<A: Element, B: Element, D: Dimension, E: Dimension>(
     destination: &mut ArrayRef<B, E>,
 ) -> Result<()> {
     let (source, destination) = (view(source), view_mut(destination)?);
-    call([source], || ops::copy::copy(&source, &destination))
+    call([source], || engine::copy(&source, &destination))
 }
 
 /// Raises each element to `min`, then lowers it to `max`. A NaN element or bound gives NaN.
@@ -113,7 +115,7 @@ pub fn clamp<A: Element, B: Element, D: Dimension, E: Dimension>(
 ) -> Result<()> {
     let (operands, destination) = ([Operand::array(input), min, max], view_mut(destination)?);
     let views = operands.iter().filter_map(|operand| operand.view().copied());
-    call(views, || ops::map::run(MapOp::Clamp, &operands, &destination))
+    call(views, || ops::call::run(ElementwiseOp::Clamp, &operands, &destination))
 }
 
 /// Copies out the elements that `selectors` pick, by PyTorch's rules for advanced indexing.
@@ -125,10 +127,8 @@ pub fn index<A: Element, D: Dimension>(source: &ArrayRef<A, D>, selectors: &[Sel
     let source = view(source);
     call(selectors.iter().map(Selector::view).chain([source]), || {
         let mut tally = [0; TALLY_LEN];
-        let shape = ops::index::shape(&source, selectors, &mut tally)?;
-        let len = shape::count(&shape, isize::MAX as usize)?;
-        let mut elements = try_with_capacity(len)?;
-        elements.resize(len, A::default());
+        let shape = engine::picked_shape(*source, source.item(), selectors, &mut tally)?;
+        let elements = zeroed(shape::count(&shape, isize::MAX as usize)?)?;
         let mut result = ArrayD::from_shape_vec(&shape[..], elements)
             .map_err(|_| Fault::TooLarge { shape: shape.to_vec(), limit: isize::MAX as usize })?;
         ops::index::gather(&source, selectors, &view_mut(&mut result)?, Checks::AsUsed(&tally))?;
@@ -158,7 +158,7 @@ pub fn index_put<A: Element, D: Dimension, E: Dimension>(
 /// # Errors
 /// If `DENSOR_THREADS` or `DENSOR_SIMD` has a bad value, as from every other function.
 pub fn max_threads() -> Result<usize> {
-    call([], || Ok(runtime::max_threads()))
+    call([], || Ok(cpu::max_threads()))
 }
 
 /// Sets [`max_threads`] for the whole process.
@@ -166,7 +166,7 @@ pub fn max_threads() -> Result<usize> {
 /// # Errors
 /// As [`max_threads`].
 pub fn set_max_threads(threads: NonZeroUsize) -> Result<()> {
-    runtime::start(None).map(|()| runtime::set_max_threads(threads.get()))
+    cpu::start(None).map(|()| cpu::set_max_threads(threads.get()))
 }
 
 /// The vector instructions in use: `scalar`, `sse2`, `avx2`, `avx512` or `neon`. `DENSOR_SIMD` caps them.
@@ -174,5 +174,5 @@ pub fn set_max_threads(threads: NonZeroUsize) -> Result<()> {
 /// # Errors
 /// As [`max_threads`].
 pub fn simd_level() -> Result<&'static str> {
-    call([], || Ok(simd::level().name()))
+    call([], || Ok(cpu::level().name()))
 }

@@ -20,43 +20,38 @@
 compile_error!("Densor supports x86-64 and little-endian AArch64");
 
 mod api;
-mod dtype;
+mod cpu;
 mod engine;
-mod error;
+mod layout;
+mod math;
+mod memory;
 mod npy;
-mod number;
 mod ops;
-mod overlap;
-mod runtime;
-mod scalar;
-mod shape;
-mod simd;
 #[cfg(test)]
 mod tests;
 mod tuning;
-mod view;
+mod types;
 
 pub use api::{Element, clamp, copy, index, index_put, max_threads, set_max_threads, simd_level};
-pub use error::{Error, ErrorKind, Result};
+pub use engine::Selector;
 pub use half;
 pub use ndarray;
-pub use ops::{Operand, index::Selector};
+pub use ops::Operand;
+pub use types::{Error, ErrorKind, Result};
 
 /// The untyped layer under the .NET bindings. It is no part of this crate's API: any release may change it.
 #[doc(hidden)]
 pub mod raw {
-    pub use crate::dtype::DType;
-    pub use crate::error::Fault;
-    pub use crate::overlap::ranges_overlap;
-    pub use crate::runtime::{advise_huge_pages, pool::split, start, with_ieee_floats};
-    pub use crate::scalar::Scalar;
-    pub use crate::shape::{MAX_RANK, Shape, dense_strides};
-    pub use crate::view::{Buffer, Item, View, ViewMut};
+    pub use crate::cpu::{advise_huge_pages, pool::split, start, with_ieee_floats};
+    pub use crate::engine::{Checks, copy, locate_picked, picked_shape};
+    pub use crate::layout::{Layout, check_distinct, offsets};
+    pub use crate::memory::{Buffer, Item, View, ViewMut};
+    pub use crate::types::{DType, Fault, MAX_RANK, Scalar, Shape, argument, shape::dense_strides};
 
     pub mod npy {
-        pub use crate::npy::{Header, Parsed, read_header, write_header};
+        pub use crate::npy::*;
     }
     pub mod ops {
-        pub use crate::ops::{axis, copy, index, map};
+        pub use crate::ops::*;
     }
 }

@@ -1,8 +1,6 @@
 //! The header of NumPy's `.npy` format. The caller moves the elements, so that they are read and written once.
 
-use crate::dtype::DType;
-use crate::error::{Error, Fault, Result};
-use crate::shape::{self, Shape};
+use crate::types::{DType, Error, Fault, Result, Shape, shape};
 use npyz::{Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 const MAGIC: &[u8] = b"\x93NUMPY";

@@ -1,44 +1,33 @@
 //! Converts contiguous runs from one dtype to another.
 
-use super::carrier::Room;
-use super::lanes::{Run, RunKernel, kernel};
-use super::nest::parts;
-use crate::dtype::{DType, with_type};
-use crate::number::Number;
-use crate::simd::{self, Isa, Kernel, LINE, prefetch_lines};
-use crate::view::Ptr;
+use super::kernel::{Kernel, Run, rule};
+use crate::cpu::{Isa, LINE, Ptr, RawKernel, dispatch};
+use crate::layout::parts;
+use crate::memory::Room;
+use crate::types::{DType, Number, with_type};
 use arrayvec::ArrayVec;
 use half::f16;
 
 /// Elements that pass through a chain of conversions at a time.
 const LINK: usize = 512;
 
-/// A chain of conversions. f16 converts to and from f32 alone, which is what the hardware does.
+/// A chain of conversions.
 #[derive(Clone, Default)]
 pub struct Cast {
-    links: ArrayVec<RunKernel, 4>,
+    links: ArrayVec<unsafe fn(&Run), 4>,
     widths: (usize, usize),
 }
 
 impl Cast {
     /// The cast from `from` to `via`, then to `to`.
     pub fn new(from: DType, via: DType, to: DType) -> Self {
-        let mut links = ArrayVec::new();
-        for (from, to) in [(from, via), (via, to)] {
-            match (from, to) {
-                _ if from == to => {}
-                (DType::F16, other) | (other, DType::F16) if other != DType::F32 => {
-                    links.extend([direct(from, DType::F32), direct(DType::F32, to)]);
-                }
-                _ => links.push(direct(from, to)),
-            }
-        }
+        let links = Kernel::casts(from, via).chain(Kernel::casts(via, to)).map(|kernel| kernel.run).collect();
         Self { links, widths: (from.size(), to.size()) }
     }
 
     /// The cast that turns every true bool into 1.
     pub fn canonical_bools() -> Self {
-        Self { links: [direct(DType::Bool, DType::Bool)].into_iter().collect(), widths: (1, 1) }
+        Self { links: [Kernel::cast(DType::Bool, DType::Bool).run].into_iter().collect(), widths: (1, 1) }
     }
 
     pub fn is_identity(&self) -> bool {
@@ -46,14 +35,14 @@ impl Cast {
     }
 
     /// # Safety
-    /// This is no identity, and the run is valid for its two dtypes.
+    /// This is no identity, and both runs are valid for its two dtypes.
     #[inline]
-    pub unsafe fn run(&self, run: &Run) {
+    pub unsafe fn run(&self, from: Ptr, to: Ptr, len: usize) {
         // SAFETY: the caller's promise.
         unsafe {
             match self.links[..] {
-                [only] => only(run),
-                _ => self.run_chain(run.inputs[0], run.output, run.len),
+                [only] => only(&Run::unary(from, to, len)),
+                _ => self.run_chain(from, to, len),
             }
         }
     }
@@ -77,29 +66,39 @@ impl Cast {
     }
 }
 
-fn direct(from: DType, to: DType) -> RunKernel {
-    match (from, to) {
-        // SAFETY: a `RunKernel`'s caller vouches for the run.
-        (DType::F16, _) => |run| unsafe { simd::dispatch(Halves::<true>(run)) },
-        // SAFETY: as above.
-        (_, DType::F16) => |run| unsafe { simd::dispatch(Halves::<false>(run)) },
-        _ => with_type!(from, From in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => {
-            with_type!(to, To in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => {
-                kernel!(|x: From| x.cast::<To>())
-            })
-        }),
+impl Kernel {
+    /// The kernels that take `from` to `to`. f16 converts to and from f32 alone, which is what the hardware does.
+    pub fn casts(from: DType, to: DType) -> impl Iterator<Item = Self> {
+        let via = if from != to && [from, to].contains(&DType::F16) { DType::F32 } else { to };
+        [(from, via), (via, to)].into_iter().filter(|(from, to)| from != to).map(|(from, to)| Self::cast(from, to))
+    }
+
+    /// One of those, or a copy. An f16 one cannot work in place.
+    pub fn cast(from: DType, to: DType) -> Self {
+        use DType::*;
+        let halves = |run| Self { run, inputs: [Some(from), None, None], result: to };
+        match (from, to) {
+            (F16, F16) => Self::cast(U16, U16).retyped(U16, F16),
+            // SAFETY: a kernel's caller vouches for the run.
+            (F16, F32) => halves(|run| unsafe { dispatch(Halves::<true>(run)) }),
+            // SAFETY: as above.
+            (F32, F16) => halves(|run| unsafe { dispatch(Halves::<false>(run)) }),
+            _ => with_type!(from, From in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => {
+                with_type!(to, To in [Bool U8 I8 U16 I16 U32 I32 U64 I64 BF16 F32 F64] => rule!(|x: From| x.cast::<To>()))
+            }),
+        }
     }
 }
 
 /// Converts a run from f16 to f32 if `WIDEN`, else back.
 struct Halves<'a, const WIDEN: bool>(&'a Run);
 
-impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
+impl<const WIDEN: bool> RawKernel for Halves<'_, WIDEN> {
     type Output = ();
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [input, ..], len, caching, .. } = *self.0;
+        let Run { output, inputs: [input, ..], len, .. } = *self.0;
         let (halves, floats) = if WIDEN { (input, output) } else { (output, input) };
         // SAFETY: every element is below `len`. The runs are apart, so one may be converted twice.
         unsafe {
@@ -116,22 +115,8 @@ impl<const WIDEN: bool> Kernel for Halves<'_, WIDEN> {
             // The first and the last block overlap those between, which start at an aligned output address.
             let head = output.0.addr().wrapping_neg() % LINE / if WIDEN { size_of::<f32>() } else { size_of::<f16>() };
             Self::block::<S>(halves, floats, 0);
-            let blocks = (len - head) / 32;
-            if caching.prefetches() {
-                let strands = caching.strands(blocks, size_of::<[f32; 32]>());
-                strands.for_each(
-                    blocks,
-                    #[inline(always)]
-                    |block| {
-                        prefetch_lines(floats.skip::<[f32; 32]>(block + strands.ahead), 2);
-                        prefetch_lines(halves.skip::<[f16; 32]>(block + strands.ahead), 1);
-                        Self::block::<S>(halves, floats, head + 32 * block);
-                    },
-                );
-            } else {
-                for block in 0..blocks {
-                    Self::block::<S>(halves, floats, head + 32 * block);
-                }
+            for block in 0..(len - head) / 32 {
+                Self::block::<S>(halves, floats, head + 32 * block);
             }
             Self::block::<S>(halves, floats, len - 32);
         }

@@ -1,8 +1,6 @@
 //! Copying a fixed number of bytes many times, with the way to do it chosen before the loop.
 
-use super::lanes::copy_bytes;
-use crate::simd::LINE;
-use crate::view::Ptr;
+use crate::cpu::{LINE, Ptr};
 use std::marker::PhantomData;
 
 pub trait Chunk: Copy {
@@ -92,6 +90,14 @@ macro_rules! with_chunk {
 }
 pub(crate) use with_chunk;
 
+/// # Safety
+/// Both addresses are valid for `bytes`, and apart.
+#[inline(always)]
+pub unsafe fn copy_bytes(from: Ptr, to: Ptr, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { from.0.copy_to_nonoverlapping(to.0, bytes) }
+}
+
 /// Copies more than a cache line without a call, and tells `at_line` where each line's worth starts.
 ///
 /// # Safety
@@ -99,7 +105,7 @@ pub(crate) use with_chunk;
 #[inline(always)]
 pub unsafe fn copy_lines(from: Ptr, to: Ptr, bytes: usize, at_line: impl Fn(usize)) {
     // SAFETY: bytes within both. The `asm!` is no instruction: it keeps the loop from becoming a call, and the stores
-    // in order. Those that go back and forth between cache lines are much slower on Intel's CPUs.
+    // in order. Those that go back and forth between cache lines are much slower on some CPUs.
     let half = |at: usize| unsafe {
         to.skip::<u8>(at).write(from.skip::<u8>(at).read::<[u8; 32]>());
         std::arch::asm!("", options(nostack, preserves_flags));

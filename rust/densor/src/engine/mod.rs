@@ -1,20 +1,31 @@
-//! The walk over memory that every operation shares.
+//! The walks over memory that operations share: safe drivers over raw loops.
 //!
-//! [`nest`] sorts and merges axes, and [`grid`] cuts the result into two-dimensional tiles for the pool.
-//! A kernel from [`lanes`] only ever sees contiguous runs of one dtype: any operand that is strided,
-//! transposed, broadcast or of another dtype reaches it through a block in L1, by way of [`carrier`].
+//! A kernel only ever sees contiguous runs of one dtype. An operand that is strided, transposed, broadcast or of
+//! another dtype reaches it through a block in L1, by way of [`staging`].
 
-pub mod bands;
-pub mod caching;
-pub mod carrier;
 mod cast;
-pub mod cells;
-pub mod chunk;
-pub mod far;
-pub mod grid;
-pub mod lanes;
-pub mod nest;
-pub mod program;
-pub mod stream;
-pub mod tile;
+mod chunk;
+mod copy;
+mod copy_plan;
+mod kernel;
+mod matrix;
+mod node;
+mod phased;
+mod pick;
+mod program;
+mod program_plan;
+mod rectangle;
+mod staging;
+mod stream;
+mod temporary;
 mod transpose;
+
+pub use copy::copy;
+pub use kernel::Kernel;
+pub(crate) use kernel::rule;
+pub use matrix::{Matrix, MatrixMut};
+pub use pick::*;
+pub use program::{Input, Program, Value};
+pub use rectangle::RectangleCopy;
+pub use staging::Staging;
+pub use temporary::{Temporary, write_apart};

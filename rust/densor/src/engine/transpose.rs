@@ -4,24 +4,22 @@
 //! any matrix that has `2^r` rows. That covers square blocks, splitting interleaved channels into planes
 //! and, run backwards, weaving planes together, for every element width and channel count.
 
-use super::carrier::Block;
-use super::nest::{covering, parts};
-use super::tile::{Extent, Plane, TileCopy};
-use crate::simd::{Isa, Vector};
+use crate::cpu::{Isa, Ptr, Vector};
+use crate::layout::{Extent, covering};
+use crate::memory::Plane;
 use crate::tuning::CROWDING_BYTES;
-use crate::view::Ptr;
 
 /// Bytes in a lane.
 pub const LANE: usize = 16;
 
 /// Calls `$function` for the `$count` channels that a square block is too large for, or gives false.
 macro_rules! for_channels {
-    ($function:ident::<$V:ty, $W:ident>($copy:expr), $count:expr) => {
-        for_channels!(@each $function, $V, $W, $copy, $count; 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    ($function:ident::<$V:ty, $W:ident>$arguments:tt, $count:expr) => {
+        for_channels!(@each $function, $V, $W, $arguments, $count; 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
     };
-    (@each $function:ident, $V:ty, $W:ident, $copy:expr, $count:expr; $($K:literal)+) => {
+    (@each $function:ident, $V:ty, $W:ident, $arguments:tt, $count:expr; $($K:literal)+) => {
         match $count {
-            $($K if const { $K * $W <= LANE } => $function::<$V, $W, $K>($copy),)+
+            $($K if const { $K * $W <= LANE } => $function::<$V, $W, $K>$arguments,)+
             _ => false,
         }
     };
@@ -30,32 +28,32 @@ macro_rules! for_channels {
 /// Does a copy into contiguous rows of elements of `W` bytes, if its layout suits. Gives whether it did.
 ///
 /// # Safety
-/// As [`TileCopy::run`], on a CPU with `S`.
+/// Both planes are valid for the extent, and apart, on a CPU with `S`.
 #[inline(always)]
-pub unsafe fn in_registers<S: Isa, const W: usize>(mut copy: TileCopy) -> bool {
-    let (step, side, Extent { rows, cols }) = (W as isize, LANE / W, copy.extent);
-    if copy.from.row == -step {
-        (copy.from, copy.to) = (copy.from.upside_down(rows), copy.to.upside_down(rows));
+pub unsafe fn in_registers<S: Isa, const W: usize>(mut from: Plane, mut to: Plane, extent: Extent) -> bool {
+    let (step, side, Extent { rows, cols }) = (W as isize, LANE / W, extent);
+    if from.row == -step {
+        (from, to) = (from.upside_down(rows), to.upside_down(rows));
     }
-    let columns_run = copy.from.row == step;
-    let channels = if copy.from.col % step == 0 { copy.from.col / step } else { 0 };
-    let dense = copy.to.row == step * cols as isize;
+    let columns_run = from.row == step;
+    let channels = if from.col % step == 0 { from.col / step } else { 0 };
+    let dense = to.row == step * cols as isize;
     // SAFETY: the caller's promise, and each function's own conditions as tested here.
     unsafe {
         if columns_run && rows >= side && cols >= side * S::Wide::LANES {
             // Target rows that crowd each other out of the cache get several lines at a time, unless the source's do too.
-            match [copy.to.row, copy.from.col].map(|step| step % CROWDING_BYTES as isize == 0) {
-                [false, _] => squares::<S::Wide, W>(copy, 1),
-                [true, crowded] => squares::<S::Wide, W>(copy, if crowded { 2 } else { 8 }),
+            match [to.row, from.col].map(|step| step % CROWDING_BYTES as isize == 0) {
+                [false, _] => squares::<S::Wide, W>(from, to, extent, 1),
+                [true, crowded] => squares::<S::Wide, W>(from, to, extent, if crowded { 2 } else { 8 }),
             }
         } else if columns_run && rows >= side && cols >= side {
-            squares::<S::Narrow, W>(copy, 1)
+            squares::<S::Narrow, W>(from, to, extent, 1)
         } else if columns_run && dense && cols < side && rows > cols {
-            for_channels!(weave::<S::Wide, W>(copy), cols)
-        } else if (columns_run || rows == 1) && rows as isize <= channels {
-            for_channels!(split::<S::Wide, W>(copy), channels)
+            for_channels!(weave::<S::Wide, W>(from, to, extent), cols)
+        } else if (columns_run || rows == 1) && rows as isize <= channels && (from.solid || rows as isize == channels) {
+            for_channels!(split::<S::Wide, W>(from, to, extent), channels)
         } else {
-            dense && cols < side && rows >= 4 * LANE && through_planes::<W>(copy)
+            false
         }
     }
 }
@@ -90,39 +88,34 @@ unsafe fn unshuffle<V: Vector, const W: usize, const K: usize>(mut halves: [[V; 
 
 /// Goes down the rows with so many blocks `abreast`. Needs contiguous source columns, and at least one block.
 #[inline(always)]
-pub unsafe fn squares<V: Vector, const W: usize>(TileCopy { from, to, extent }: TileCopy, abreast: usize) -> bool {
+unsafe fn squares<V: Vector, const W: usize>(from: Plane, to: Plane, extent: Extent, abreast: usize) -> bool {
     let (side, block_cols) = (LANE / W, V::LANES * LANE / W);
     let abreast = abreast.min(extent.cols / block_cols).max(1);
     for first in covering(extent.cols, abreast * block_cols) {
         for row in covering(extent.rows, side) {
             for col in (0..abreast).map(|block| first + block * block_cols) {
+                let (source, target) = (from.element(row, col), to.element(row, col));
                 // SAFETY: the block lies within both rectangles.
-                unsafe { block::<V, W>(from.element(row, col), from.col, to.element(row, col), to.row) };
+                unsafe {
+                    match W {
+                        1 => block::<V, W, 8>(source, from.col, target, to.row),
+                        2 => block::<V, W, 4>(source, from.col, target, to.row),
+                        4 => block::<V, W, 2>(source, from.col, target, to.row),
+                        _ => block::<V, W, 1>(source, from.col, target, to.row),
+                    }
+                }
             }
         }
     }
     true
 }
 
-/// Transposes a square for each lane of `V`, side by side. The steps are between source columns and target rows.
+/// Transposes a square of `2K` elements for each lane of `V`. The steps are between source columns and target rows.
 #[inline(always)]
-pub unsafe fn block<V: Vector, const W: usize>(from: Ptr, col_step: isize, to: Ptr, row_step: isize) {
-    // SAFETY: the caller's promise that the squares lie within both rectangles.
-    unsafe {
-        match W {
-            1 => block_of::<V, W, 8>(from, col_step, to, row_step),
-            2 => block_of::<V, W, 4>(from, col_step, to, row_step),
-            4 => block_of::<V, W, 2>(from, col_step, to, row_step),
-            _ => block_of::<V, W, 1>(from, col_step, to, row_step),
-        }
-    }
-}
-
-#[inline(always)]
-unsafe fn block_of<V: Vector, const W: usize, const K: usize>(from: Ptr, col_step: isize, to: Ptr, row_step: isize) {
+unsafe fn block<V: Vector, const W: usize, const K: usize>(from: Ptr, col_step: isize, to: Ptr, row_step: isize) {
     let side = 2 * K;
     let lane_step = side as isize * col_step;
-    // SAFETY: as for `block`.
+    // SAFETY: the caller's promise that the squares lie within both rectangles.
     unsafe {
         let mut block = [[V::load_lanes(from, lane_step); K]; 2];
         for i in 1..side {
@@ -135,11 +128,10 @@ unsafe fn block_of<V: Vector, const W: usize, const K: usize>(from: Ptr, col_ste
     }
 }
 
-/// Takes the first `rows` of `K` interleaved channels apart. It reads the other channels too, but not those
-/// of the last group, which may lie past the end of the memory.
+/// Takes the first `rows` of `K` interleaved channels apart. It reads the other channels too, which needs a
+/// [solid](Plane::solid) source, but not those of the last group, which may lie past the end of the memory.
 #[inline(always)]
-unsafe fn split<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bool {
-    let TileCopy { from, to, extent } = copy;
+unsafe fn split<V: Vector, const W: usize, const K: usize>(from: Plane, to: Plane, extent: Extent) -> bool {
     let (per_vector, lane_step) = (V::LANES * LANE / W, (K * LANE) as isize);
     let whole = extent.cols - usize::from(extent.rows < K);
     if whole < 2 * per_vector {
@@ -174,8 +166,7 @@ unsafe fn split<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bo
 
 /// Interleaves `K` contiguous source columns into a dense target.
 #[inline(always)]
-unsafe fn weave<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bool {
-    let TileCopy { from, to, extent } = copy;
+unsafe fn weave<V: Vector, const W: usize, const K: usize>(from: Plane, to: Plane, extent: Extent) -> bool {
     let (per_vector, lane_step) = (V::LANES * LANE / W, (K * LANE) as isize);
     if extent.rows < 2 * per_vector {
         return false;
@@ -195,29 +186,6 @@ unsafe fn weave<V: Vector, const W: usize, const K: usize>(copy: TileCopy) -> bo
                 let at = to.element(row, 0).skip::<V>(i / K * K).skip::<u8>(i % K * LANE);
                 block[i / K][i % K].store_lanes(at, lane_step);
             }
-        }
-    }
-    true
-}
-
-/// Reorders or repeats a few channels (BGR to RGB, grey to RGB) by way of one plane for each.
-#[inline(never)]
-unsafe fn through_planes<const W: usize>(TileCopy { from, to, extent }: TileCopy) -> bool {
-    let step = W as isize;
-    let splits = from.col.abs() == step && (step * extent.cols as isize..=LANE as isize).contains(&from.row);
-    if !splits && (from.col, from.row) != (0, step) {
-        return false;
-    }
-    let mut block = Block::new();
-    let block = block.address();
-    for rows in parts(0..extent.rows, 512 / W) {
-        let (from, to) = (from.moved(rows.start as isize * from.row), to.moved(rows.start as isize * to.row));
-        let extent = Extent { rows: rows.len(), cols: extent.cols };
-        let planes = Plane::dense(block, W, extent.transposed()).transposed();
-        // SAFETY: the block holds 16 planes of 512 bytes, and is apart from both rectangles.
-        unsafe {
-            TileCopy { from, to: planes, extent }.run(W);
-            TileCopy { from: planes, to, extent }.run(W);
         }
     }
     true

@@ -1,50 +1,17 @@
-//! The operations: each checks its arguments, plans, and hands the engine a rule.
+//! The operations: each checks its arguments, and hands the engine a rule.
+// Until `axis` is on the safe layer.
+#![deny(unsafe_code)]
+#![deny(clippy::wildcard_enum_match_arm)]
 
-pub mod axis;
-pub mod copy;
+#[allow(unsafe_code, clippy::wildcard_enum_match_arm, reason = "it is not yet on the safe layer")]
+mod axis;
+pub mod call;
+pub mod call_axis;
+mod elementwise;
 pub mod index;
-pub mod map;
+mod operand;
+pub mod row;
+pub mod table;
 
-use crate::scalar::Scalar;
-use crate::view::View;
-
-/// A bound: a scalar, an array, or nothing.
-#[derive(Clone, Copy, Debug)]
-pub struct Operand<'a>(pub(crate) Value<'a>);
-
-#[derive(Clone, Copy, Debug)]
-pub enum Value<'a> {
-    Absent,
-    Scalar(Scalar),
-    Tensor(View<'a>),
-}
-
-impl<'a> Operand<'a> {
-    #[doc(hidden)]
-    #[inline]
-    pub fn scalar(scalar: Scalar) -> Self {
-        Self(Value::Scalar(scalar))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn tensor(view: View<'a>) -> Self {
-        Self(Value::Tensor(view))
-    }
-
-    #[inline]
-    pub(crate) fn view(&self) -> Option<&View<'a>> {
-        match &self.0 {
-            Value::Tensor(view) => Some(view),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn as_scalar(&self) -> Option<Scalar> {
-        match self.0 {
-            Value::Scalar(scalar) => Some(scalar),
-            _ => None,
-        }
-    }
-}
+pub(crate) use operand::Given;
+pub use operand::Operand;

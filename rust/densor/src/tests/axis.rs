@@ -1,11 +1,16 @@
 use super::model::Value::{self, *};
-use super::subject::Subject;
+use super::test_tensor::TestTensor;
 use super::*;
-use crate::ops::axis::{ReduceOp, reduce, softmax, top_k};
-use crate::view::Item;
+use crate::memory::Item;
+use crate::ops::call_axis::{self, Parameters};
+use crate::ops::table::AxisOp;
 use DType::*;
 use ndarray::{ArrayD, ArrayView1, Axis, Zip};
 use std::cmp::Ordering;
+
+fn along(op: AxisOp, x: &TestTensor, axis: usize, flag: bool, y: &TestTensor) {
+    call_axis::run(op, x.view(), Parameters { axis: axis as isize, count: 0, flag }, y.view_mut(), None).unwrap();
+}
 
 fn with_lines() -> impl Iterator<Item = Vec<usize>> {
     let long =
@@ -28,13 +33,13 @@ fn epsilon(dtype: DType) -> f64 {
 
 #[test]
 fn finds_the_first_extreme() {
-    use ReduceOp::*;
+    use AxisOp::*;
     for_cases(with_lines(), |rng, dims| {
         let (dtype, axis) = (any_dtype(rng), rng.usize(..dims.len()));
         let op = [Max, Min, ArgMax, ArgMin][rng.usize(..4)];
         let x = match rng.bool() {
-            true => Subject::input(rng, Item::Number(dtype), dims),
-            false => Subject::holding(&mut rng.fork(), dtype, &fractions(rng, dtype, dims)),
+            true => TestTensor::input(rng, Item::Number(dtype), dims),
+            false => TestTensor::holding(&mut rng.fork(), dtype, &fractions(rng, dtype, dims)),
         };
         let expected = x.values().map_axis(Axis(axis), |line| {
             let better =
@@ -43,9 +48,10 @@ fn finds_the_first_extreme() {
             let best = line.iter().position(|x| x.is_nan()).unwrap_or(best);
             if matches!(op, Max | Min) { line[best].bits(dtype) } else { best as u128 }
         });
-        let y = Subject::output(rng, Item::Number(if matches!(op, Max | Min) { dtype } else { I64 }), expected.shape());
+        let y =
+            TestTensor::output(rng, Item::Number(if matches!(op, Max | Min) { dtype } else { I64 }), expected.shape());
         at_every_setting(|| {
-            reduce(op, &x.view(), axis as isize, false, &y.view_mut()).unwrap();
+            along(op, &x, axis, false, &y);
             y.check(&expected);
         });
     });
@@ -55,12 +61,12 @@ fn finds_the_first_extreme() {
 fn integer_sums_cast_first_and_wrap() {
     for_cases(with_lines(), |rng, dims| {
         let (from, to, axis) = (any_dtype(rng), DType::ALL[rng.usize(..9)], rng.usize(..dims.len()));
-        let x = Subject::input(rng, Item::Number(from), dims);
+        let x = TestTensor::input(rng, Item::Number(from), dims);
         let sums = x.values().map_axis(Axis(axis), |line| line.fold(Int(0), |sum, x| sum.plus(x.cast(to))).bits(to));
         let expected = sums.insert_axis(Axis(axis));
-        let y = Subject::output(rng, Item::Number(to), expected.shape());
+        let y = TestTensor::output(rng, Item::Number(to), expected.shape());
         at_every_setting(|| {
-            reduce(ReduceOp::SumAs, &x.view(), axis as isize, true, &y.view_mut()).unwrap();
+            along(AxisOp::SumAs, &x, axis, true, &y);
             y.check(&expected);
         });
     });
@@ -72,11 +78,11 @@ fn same_bits_everywhere(
     dtype: DType,
     elements: &ArrayD<u128>,
     shape: &[usize],
-    operation: impl Fn(&Subject, &Subject),
+    operation: impl Fn(&TestTensor, &TestTensor),
 ) -> ArrayD<f64> {
     let mut first = None;
     at_every_setting(|| {
-        let (x, y) = (Subject::holding(rng, dtype, elements), Subject::output(rng, Item::Number(dtype), shape));
+        let (x, y) = (TestTensor::holding(rng, dtype, elements), TestTensor::output(rng, Item::Number(dtype), shape));
         operation(&x, &y);
         y.check(first.get_or_insert_with(|| y.elements()));
     });
@@ -87,11 +93,11 @@ fn same_bits_everywhere(
 fn float_sums_are_accurate_and_have_the_same_bits_in_any_layout_on_any_threads() {
     for_cases(with_lines(), |rng, dims| {
         let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
-        let (op, divisor) = if rng.bool() { (ReduceOp::Sum, 1.0) } else { (ReduceOp::Mean, dims[axis] as f64) };
+        let (op, divisor) = if rng.bool() { (AxisOp::Sum, 1.0) } else { (AxisOp::Mean, dims[axis] as f64) };
         let elements = fractions(rng, dtype, dims);
         let sums = elements.mapv(|bits| model::value(dtype, bits).float()).sum_axis(Axis(axis)) / divisor;
         let found = same_bits_everywhere(rng, dtype, &elements, sums.shape(), |x, y| {
-            reduce(op, &x.view(), axis as isize, false, &y.view_mut()).unwrap();
+            along(op, x, axis, false, y);
         });
         let slack = epsilon(dtype.compute()) * 8.0 * dims[axis] as f64 / divisor + 1e-7 * f64::from(dtype == F16);
         Zip::from(&found)
@@ -102,15 +108,12 @@ fn float_sums_are_accurate_and_have_the_same_bits_in_any_layout_on_any_threads()
 
 #[test]
 fn softmax_is_accurate_and_has_the_same_bits_in_any_layout_on_any_threads() {
-    let prefetched = [[PREFETCH_BYTES / 4 / 701, 703], [77, PREFETCH_BYTES / 4 / 75]].map(Vec::from);
-    for_cases(with_lines().chain(prefetched), |rng, dims| {
+    for_cases(with_lines(), |rng, dims| {
         let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
         let elements = fractions(rng, dtype, dims);
         let exps = elements.mapv(|bits| model::value(dtype, bits).float().exp());
         let expected = &exps / &exps.sum_axis(Axis(axis)).insert_axis(Axis(axis));
-        let found = same_bits_everywhere(rng, dtype, &elements, dims, |x, y| {
-            softmax(&x.view(), axis as isize, &y.view_mut()).unwrap()
-        });
+        let found = same_bits_everywhere(rng, dtype, &elements, dims, |x, y| along(AxisOp::Softmax, x, axis, false, y));
         let (relative, slack) =
             (epsilon(dtype) + 8.0 * epsilon(dtype.compute()) + 1e-13, 1e-7 * f64::from(dtype == F16));
         Zip::from(&found)
@@ -137,7 +140,7 @@ fn top_k_shares_a_long_line_between_threads() {
 
 fn check_top_k(rng: &mut Rng, dims: &[usize], axis: usize, ks: std::ops::RangeInclusive<usize>) {
     let (dtype, largest) = (DType::ALL[rng.usize(1..13)], rng.bool());
-    let (k, x) = (rng.usize(ks), Subject::input(rng, Item::Number(dtype), dims));
+    let (k, x) = (rng.usize(ks), TestTensor::input(rng, Item::Number(dtype), dims));
     let mut shape = dims.to_vec();
     shape[axis] = k;
     let (mut values, mut positions) = (ArrayD::zeros(&shape[..]), ArrayD::zeros(&shape[..]));
@@ -152,9 +155,10 @@ fn check_top_k(rng: &mut Rng, dims: &[usize], axis: usize, ks: std::ops::RangeIn
             (values[rank], positions[rank]) = (line[at].bits(dtype), at as u128);
         }
     });
-    let (y, at) = (Subject::output(rng, x.item, &shape), Subject::output(rng, Item::Number(I64), &shape));
+    let (y, at) = (TestTensor::output(rng, x.item, &shape), TestTensor::output(rng, Item::Number(I64), &shape));
     at_every_setting(|| {
-        top_k(&x.view(), k as isize, axis as isize, largest, &y.view_mut(), &at.view_mut()).unwrap();
+        let parameters = Parameters { axis: axis as isize, count: k as isize, flag: largest };
+        call_axis::run(AxisOp::TopK, x.view(), parameters, y.view_mut(), Some(at.view_mut())).unwrap();
         y.check(&values);
         at.check(&positions);
     });

@@ -1,15 +1,14 @@
 use super::model::value;
-use super::subject::Subject;
+use super::test_tensor::TestTensor;
 use super::*;
-use crate::engine::carrier::Block;
-use crate::ops::copy::{copy, offsets};
+use crate::engine::copy;
+use crate::layout::{Layout, offsets};
+use crate::memory::{Block, Buffer, Item, View, ViewMut};
 use crate::tuning::{
-    BAND_COLS, BAND_TRANSPOSE_BYTES, CROWDING_BYTES, FAR_TRANSPOSE_BYTES, STREAM_BYTES, STREAM_TRANSPOSE_BYTES,
-    STRIP_ROWS, TRANSPOSE_BYTES,
+    CROWDING_BYTES, PREFETCH_TRANSPOSE_BYTES, STREAM_BYTES, STREAM_TRANSPOSE_BYTES, TRANSPOSE_BYTES, WIDE_ELEMENT_BYTES,
 };
-use crate::view::{Buffer, Item, View, ViewMut};
 
-pub fn check_copy(source: &Subject, destination: &Subject) {
+pub fn check_copy(source: &TestTensor, destination: &TestTensor) {
     let expected = source.elements().broadcast(&destination.dims[..]).unwrap().mapv(|bits| {
         match (source.item, destination.item) {
             (Item::Number(from), Item::Number(to)) => value(from, bits).bits(to),
@@ -22,7 +21,7 @@ pub fn check_copy(source: &Subject, destination: &Subject) {
     });
 }
 
-/// Too large for a `Subject`: each byte is a hash of its place, and a margin surrounds the rows of the result.
+/// Too large for a `TestTensor`: each byte is a hash of its place, and a margin surrounds the rows of the result.
 pub fn check_large_transpose(rng: &mut Rng, bytes: usize, width: usize, cols: usize, pitch: usize) {
     let rows = bytes / width / cols + 1;
     let source: Vec<_> =
@@ -37,9 +36,16 @@ pub fn check_large_transpose(rng: &mut Rng, bytes: usize, width: usize, cols: us
         let (mut found, across, along) = (vec![0; skew + expected.len()], [1, rows as isize], [pitch as isize, 1]);
         // SAFETY: both buffers are of these lengths, and outlive the views.
         unsafe {
-            let from =
-                View::new(Buffer { data: source.as_ptr().cast_mut(), len: rows * cols, item }, 0, &dims, &across);
-            let to = View::new(Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item }, 0, &dims, &along);
+            let from = View::new(
+                Buffer { data: source.as_ptr().cast_mut(), len: rows * cols, item },
+                0,
+                Layout::new(&dims, &across).unwrap(),
+            );
+            let to = View::new(
+                Buffer { data: found[skew..].as_mut_ptr(), len: rows * pitch, item },
+                0,
+                Layout::new(&dims, &along).unwrap(),
+            );
             copy(&from.unwrap(), &ViewMut::new(to.unwrap()).unwrap()).unwrap();
         }
         assert!(found[..skew] == [0; 64][..skew] && found[skew..] == expected, "{skew} bytes in");
@@ -50,7 +56,7 @@ pub fn check_large_transpose(rng: &mut Rng, bytes: usize, width: usize, cols: us
 fn moves_elements_of_any_width_between_any_layouts() {
     for_cases(shapes(), |rng, dims| {
         let (item, from) = (Item::Bytes([1, 1, 2, 2, 4, 4, 8, 3, 6, 12, 16][rng.usize(..11)]), shrunk(rng, dims));
-        check_copy(&Subject::input(rng, item, &from), &Subject::output(rng, item, dims));
+        check_copy(&TestTensor::input(rng, item, &from), &TestTensor::output(rng, item, dims));
     });
 }
 
@@ -58,20 +64,20 @@ fn moves_elements_of_any_width_between_any_layouts() {
 fn casts_between_any_layouts() {
     for_cases(shapes(), |rng, dims| {
         let (from, to, shape) = (Item::Number(any_dtype(rng)), Item::Number(any_dtype(rng)), shrunk(rng, dims));
-        check_copy(&Subject::input(rng, from, &shape), &Subject::output(rng, to, dims));
+        check_copy(&TestTensor::input(rng, from, &shape), &TestTensor::output(rng, to, dims));
     });
 }
 
 #[test]
-fn copies_to_a_destination_that_lies_just_past_the_source() {
+fn copies_to_a_destination_at_any_alignment() {
     for_cases(0..300, |rng, _| {
         let from = Item::Number(any_dtype(rng));
         let to = if rng.bool() { from } else { Item::Number(any_dtype(rng)) };
         let dims = [rng.usize(1..7), rng.usize(ALIGN_BYTES - 100..2 * ALIGN_BYTES) / from.size()];
         // One run, rows with gaps between them, or one row that repeats.
         let pitch = [dims[1], dims[1] + rng.usize(1..9), 0][rng.usize(..3)];
-        let (source, distance) = (Subject::laid_out(rng, from, &dims, vec![pitch as isize, 1]), aliasing_distance(rng));
-        check_copy(&source, &Subject::row_major(rng, to, &dims).placed(&source, distance));
+        let (source, distance) = (TestTensor::laid_out(rng, from, &dims, vec![pitch as isize, 1]), rng.usize(..LINE));
+        check_copy(&source, &TestTensor::row_major(rng, to, &dims).placed(&source, distance));
     });
 }
 
@@ -80,8 +86,8 @@ fn casts_every_pair_of_dtypes() {
     for_cases(DType::ALL.into_iter().flat_map(|from| DType::ALL.map(|to| (from, to))), |rng, &(from, to)| {
         for _ in 0..4 {
             check_copy(
-                &Subject::input(rng, Item::Number(from), &[301]),
-                &Subject::output(rng, Item::Number(to), &[301]),
+                &TestTensor::input(rng, Item::Number(from), &[301]),
+                &TestTensor::output(rng, Item::Number(to), &[301]),
             );
         }
     });
@@ -92,23 +98,23 @@ fn casts_f16_at_every_length_and_alignment() {
     for_cases(0..400, |rng, &number| {
         let mut items = [DType::F16, DType::F32].map(Item::Number);
         items.rotate_left(number % 2);
-        let (source, distance) = (Subject::row_major(rng, items[0], &[number / 4]), rng.usize(..64));
-        check_copy(&source, &Subject::row_major(rng, items[1], &source.dims).placed(&source, distance));
+        let (source, distance) = (TestTensor::row_major(rng, items[0], &[number / 4]), rng.usize(..64));
+        check_copy(&source, &TestTensor::row_major(rng, items[1], &source.dims).placed(&source, distance));
     });
 }
 
 #[test]
 fn takes_interleaved_rows_apart() {
-    let longest = Block::BYTES / STRIP_ROWS.start;
+    let longest = WIDE_ELEMENT_BYTES;
     for_cases([8, 24, 64, 200, longest / 2, longest, longest + 8].repeat(6), |rng, &row_bytes| {
         let from = Item::Number(any_dtype(rng));
         let to = if rng.u8(..3) > 0 { from } else { Item::Number(any_dtype(rng)) };
         let (heads, cols) = (rng.usize(2..6), row_bytes / from.size());
-        let strip_bytes = (STRIP_ROWS.end * row_bytes).clamp(Block::BYTES, DIRECT_BYTES.start);
+        let strip_bytes = (256 * row_bytes).clamp(Block::BYTES, DIRECT_BYTES.start);
         let dims = [rng.usize(1..3), heads, rng.usize(strip_bytes / 2..3 * strip_bytes) / row_bytes, cols];
         let strides = [dims[2] * heads * cols, cols, heads * cols, 1];
         let strides = strides.map(|stride| stride as isize * if rng.u8(..5) == 0 { -1 } else { 1 });
-        check_copy(&Subject::laid_out(rng, from, &dims, strides.to_vec()), &Subject::row_major(rng, to, &dims));
+        check_copy(&TestTensor::laid_out(rng, from, &dims, strides.to_vec()), &TestTensor::row_major(rng, to, &dims));
     });
 }
 
@@ -131,8 +137,8 @@ fn splits_weaves_and_reorders_every_channel_count() {
                 ] {
                     for to in [&planar, &packed] {
                         check_copy(
-                            &Subject::laid_out(rng, item, &dims, from.clone()),
-                            &Subject::laid_out(rng, item, &dims, to.clone()),
+                            &TestTensor::laid_out(rng, item, &dims, from.clone()),
+                            &TestTensor::laid_out(rng, item, &dims, to.clone()),
                         );
                     }
                 }
@@ -146,40 +152,29 @@ fn transposes_through_small_and_large_tiles() {
     let large = (8 * TRANSPOSE_BYTES / 8).isqrt();
     for_cases([[300, 64], [300, 65], [large - 1, large], [large + 1, large + 3]], |rng, dims| {
         let [from, to] = [[1, dims[0] as isize], [dims[1] as isize, 1]]
-            .map(|strides| Subject::laid_out(rng, Item::Bytes(8), dims, strides.into()));
+            .map(|strides| TestTensor::laid_out(rng, Item::Bytes(8), dims, strides.into()));
         check_copy(&from, &to);
     });
 }
 
 #[test]
-fn transposes_in_bands_with_every_remainder() {
+fn transposes_with_every_remainder() {
     for_cases([1, 2, 4, 8].repeat(30), |rng, &width| {
-        let line = simd::LINE / width;
+        let line = LINE / width;
         let mut dims = [0; 3].map(|_| match rng.u8(..4) {
             0 => rng.usize(line - 1..=line + 1),
             1 => rng.usize(line..3 * line),
-            2 => rng.usize(BAND_COLS - 1..BAND_COLS + line),
-            _ => rng.usize(line..3 * BAND_COLS),
+            2 => rng.usize(SHORT_AXIS - 1..SHORT_AXIS + line),
+            _ => rng.usize(line..3 * SHORT_AXIS),
         });
-        // Just too few for bands, or just enough.
-        dims[1] = (BAND_TRANSPOSE_BYTES / width).div_ceil(dims[0] * dims[2]).max(2) - usize::from(rng.u8(..4) == 0);
+        dims[1] = (2 * Block::BYTES / width).div_ceil(dims[0] * dims[2]).max(2) - usize::from(rng.u8(..4) == 0);
         let [from, to] = [[0, 1, 2], [2, 1, 0]].map(|[finest, middle, coarsest]| {
             let (mut strides, pitch) = (vec![1; 3], (dims[finest] + rng.usize(..2)) as isize);
             let mut sign = || if rng.u8(..4) == 0 { -1 } else { 1 };
             (strides[middle], strides[coarsest]) = (sign() * pitch, sign() * pitch * dims[middle] as isize);
-            Subject::laid_out(rng, Item::Bytes(width), &dims, strides)
+            TestTensor::laid_out(rng, Item::Bytes(width), &dims, strides)
         });
         check_copy(&from, &to);
-    });
-}
-
-#[test]
-fn casts_tensors_that_are_large_enough_to_prefetch() {
-    use DType::*;
-    for_cases([(F32, F16), (F16, F32), (I64, F64), (U8, F64)], |rng, &(from, to)| {
-        let dims = [PREFETCH_BYTES / (from.size() + to.size()) + rng.usize(1..100)];
-        let (source, distance) = (Subject::row_major(rng, Item::Number(from), &dims), aliasing_distance(rng));
-        check_copy(&source, &Subject::row_major(rng, Item::Number(to), &dims).placed(&source, distance));
     });
 }
 
@@ -189,7 +184,7 @@ fn transposes_into_rows_that_crowd_the_cache() {
         for cols in [40, 72, 136, 256, 264, 520, CROWDING_BYTES].map(|bytes| bytes / width) {
             let (dims, pitch) = ([rng.usize(16..40), cols - rng.usize(..3)], (CROWDING_BYTES / width) as isize);
             let [from, to] = [[1, pitch + gap], [pitch, 1]]
-                .map(|strides| Subject::laid_out(rng, Item::Bytes(width), &dims, strides.into()));
+                .map(|strides| TestTensor::laid_out(rng, Item::Bytes(width), &dims, strides.into()));
             check_copy(&from, &to);
         }
     });
@@ -198,7 +193,7 @@ fn transposes_into_rows_that_crowd_the_cache() {
 #[test]
 fn transposes_large_tensors_of_every_width() {
     // The result's bytes, the width, the row length, and whether the rows lie whole cache lines apart.
-    let (far, streamed) = (FAR_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES);
+    let (far, streamed) = (PREFETCH_TRANSPOSE_BYTES, STREAM_TRANSPOSE_BYTES);
     let cases = [
         (far, 1, 515, false),
         (far, 2, 129, true),
@@ -229,8 +224,8 @@ fn streams_large_results() {
         (DType::U8, vec![3, len / 3 + 1], vec![1, 3], vec![len as isize / 3 + 2, 1]),
     ];
     for_cases(cases, |rng, (dtype, dims, from, to)| {
-        let source = Subject::laid_out(rng, Item::Number(*dtype), dims, from.clone());
-        check_copy(&source, &Subject::laid_out(rng, Item::Number(DType::F64), dims, to.clone()));
+        let source = TestTensor::laid_out(rng, Item::Number(*dtype), dims, from.clone());
+        check_copy(&source, &TestTensor::laid_out(rng, Item::Number(DType::F64), dims, to.clone()));
     });
 }
 
@@ -239,14 +234,14 @@ fn a_destination_is_refused_exactly_when_two_of_its_elements_meet() {
     for_cases(0..2000, |rng, _| {
         let dims: Vec<_> = (0..rng.usize(..4)).map(|_| rng.usize(..5)).collect();
         let strides = dims.iter().map(|_| rng.isize(-9..10)).collect();
-        let subject = Subject::laid_out(rng, Item::Bytes(2), &dims, strides);
+        let tensor = TestTensor::laid_out(rng, Item::Bytes(2), &dims, strides);
         let mut places = vec![0; dims.iter().product()];
-        offsets(&subject.view(), &dims, 0, &mut places).unwrap();
+        offsets(&tensor.view(), &dims, 0, &mut places).unwrap();
         let distinct = places.iter().collect::<std::collections::HashSet<_>>().len() == places.len();
-        // SAFETY: the subject is writable.
-        assert_eq!(unsafe { ViewMut::new(subject.view()) }.is_ok(), distinct);
+        // SAFETY: the tensor is writable.
+        assert_eq!(unsafe { ViewMut::new(tensor.view()) }.is_ok(), distinct);
         if distinct {
-            check_copy(&Subject::input(rng, subject.item, &dims), &subject);
+            check_copy(&TestTensor::input(rng, tensor.item, &dims), &tensor);
         }
     });
 }

@@ -1,15 +1,16 @@
 use super::model::{Bits, Value::Int, value};
-use super::subject::Subject;
+use super::test_tensor::TestTensor;
 use super::*;
 use crate::ErrorKind;
-use crate::ops::index::{self, Checks, Selector, TALLY_LEN};
-use crate::tuning::{AHEAD_BYTES, FAR_PICK_BYTES, FAR_PICKS_AHEAD, SHORT_ROW_BYTES};
-use crate::view::Item;
+use crate::engine::{Checks, Selector, TALLY_LEN, locate_picked, picked_shape};
+use crate::memory::Item;
+use crate::ops::index;
+use crate::tuning::{AHEAD_BYTES, CACHED_PICK_BYTES, PICKS_AHEAD, SHORT_ROW_BYTES};
 use ndarray::{Array1, ArrayD, Axis, Dimension, indices};
 
 /// Selectors for a source, and what they should pick.
 struct Picks {
-    selectors: Vec<(usize, Subject)>,
+    selectors: Vec<(usize, TestTensor)>,
     /// For each element of the result, the row-major number of the source's element.
     numbers: ArrayD<usize>,
 }
@@ -27,7 +28,7 @@ impl Picks {
             lists.extend(
                 (0..covered.len()).map(|k| (axis + k, Array1::from_iter(trues.iter().map(|at| at[k])).into_dyn())),
             );
-            selectors.push((axis, Subject::holding(rng, DType::Bool, &mask)));
+            selectors.push((axis, TestTensor::holding(rng, DType::Bool, &mask)));
             axis += covered.len();
             vec![trues.len()]
         } else {
@@ -40,7 +41,7 @@ impl Picks {
                 let positions = ArrayD::from_shape_simple_fn(shape.unwrap_or(block.clone()), || rng.usize(..size));
                 let dtype = if rng.bool() { DType::I32 } else { DType::I64 };
                 let signed = positions.mapv(|p| Int(p as i128 - if rng.bool() { size as i128 } else { 0 }).bits(dtype));
-                selectors.push((axis, Subject::holding(rng, dtype, &signed)));
+                selectors.push((axis, TestTensor::holding(rng, dtype, &signed)));
                 lists.push((axis, positions));
             }
         }
@@ -86,12 +87,13 @@ fn canonical(item: Item, bits: Bits) -> Bits {
 fn gathers_by_positions_and_masks() {
     for_cases(indexable(), |rng, dims| {
         let (item, picks) = (any_item(rng), Picks::random(rng, dims));
-        let (source, result) = (Subject::input(rng, item, dims), Subject::output(rng, item, picks.numbers.shape()));
+        let (source, result) =
+            (TestTensor::input(rng, item, dims), TestTensor::output(rng, item, picks.numbers.shape()));
         let elements: Vec<_> = source.elements().into_iter().collect();
         let expected = picks.numbers.mapv(|number| canonical(item, elements[number]));
         at_every_setting(|| {
             let tally = &mut [0; TALLY_LEN][..[0, 3, TALLY_LEN][rng.usize(..3)]];
-            assert_eq!(index::shape(&source.view(), &picks.selectors(), tally).unwrap()[..], result.dims);
+            assert_eq!(picked_shape(*source.view(), source.item, &picks.selectors(), tally).unwrap()[..], result.dims);
             let checks = if rng.bool() { Checks::First } else { Checks::AsUsed(tally) };
             index::gather(&source.view(), &picks.selectors(), &result.view_mut(), checks).unwrap();
             result.check(&expected);
@@ -104,13 +106,14 @@ fn a_mask_that_changes_after_it_is_counted_is_refused() {
     for_cases([1, 4, 100].into_iter().flat_map(|width| [(width, 0), (width, 1)]), |rng, &(width, truth)| {
         let (item, rows) = (Item::Number(DType::U8), 300_000 / width);
         let mut bits = ArrayD::from_shape_simple_fn(vec![rows], || Bits::from(rng.bool()));
-        let counted = Subject::contiguous(rng, DType::Bool, &bits);
+        let counted = TestTensor::contiguous(rng, DType::Bool, &bits);
         *bits.iter_mut().skip(rng.usize(..rows / 2)).find(|bit| **bit != truth).unwrap() = truth;
         let (changed, table) =
-            (Subject::contiguous(rng, DType::Bool, &bits), Subject::row_major(rng, item, &[rows, width]));
+            (TestTensor::contiguous(rng, DType::Bool, &bits), TestTensor::row_major(rng, item, &[rows, width]));
         let mut tally = [0; TALLY_LEN];
-        let shape = index::shape(&table.view(), &[Selector::new(0, 0, counted.view())], &mut tally).unwrap();
-        let (result, selectors) = (Subject::row_major(rng, item, &shape), [Selector::new(0, 0, changed.view())]);
+        let shape =
+            picked_shape(*table.view(), table.item, &[Selector::new(0, 0, counted.view())], &mut tally).unwrap();
+        let (result, selectors) = (TestTensor::row_major(rng, item, &shape), [Selector::new(0, 0, changed.view())]);
         at_every_setting(|| {
             let error =
                 index::gather(&table.view(), &selectors, &result.view_mut(), Checks::AsUsed(&tally)).unwrap_err();
@@ -126,10 +129,10 @@ fn moves_contiguous_rows_of_every_length() {
         let (item, rows, share) = (Item::Number(DType::U8), rng.usize(64..200), [0.05, 0.5, 1.0][rng.usize(..3)]);
         let mask = ArrayD::from_shape_simple_fn(vec![rows], || Bits::from(rng.f64() < share));
         let kept: Vec<_> = (0..rows).filter(|&row| mask[row] != 0).collect();
-        let (mask, pitch) = (Subject::contiguous(rng, DType::Bool, &mask), (bytes + rng.usize(..2)) as isize);
-        let table = Subject::laid_out(rng, item, &[rows, bytes], vec![pitch, 1]);
+        let (mask, pitch) = (TestTensor::contiguous(rng, DType::Bool, &mask), (bytes + rng.usize(..2)) as isize);
+        let table = TestTensor::laid_out(rng, item, &[rows, bytes], vec![pitch, 1]);
         let (packed, selectors) =
-            (Subject::row_major(rng, item, &[kept.len(), bytes]), [Selector::new(0, 0, mask.view())]);
+            (TestTensor::row_major(rng, item, &[kept.len(), bytes]), [Selector::new(0, 0, mask.view())]);
         let (read, mut written) = (table.elements().select(Axis(0), &kept), table.elements());
         for (&row, new) in kept.iter().zip(packed.elements().outer_iter()) {
             written.index_axis_mut(Axis(0), row).assign(&new);
@@ -148,9 +151,9 @@ fn adds_contiguous_rows_of_every_length() {
     for_cases((60..300).chain([SHORT_ROW_BYTES, SHORT_ROW_BYTES + 8]), |rng, &bytes| {
         let dtype = any_dtype(rng);
         let places = Array1::from_shape_simple_fn(12, || rng.u128(..5)).into_dyn();
-        let positions = Subject::contiguous(rng, DType::I64, &places);
+        let positions = TestTensor::contiguous(rng, DType::I64, &places);
         let [target, values] =
-            [5, 12].map(|rows| Subject::row_major(rng, Item::Number(dtype), &[rows, bytes / dtype.size()]));
+            [5, 12].map(|rows| TestTensor::row_major(rng, Item::Number(dtype), &[rows, bytes / dtype.size()]));
         let mut expected = target.elements();
         for (&place, new) in places.iter().zip(values.values().outer_iter()) {
             let mut row = expected.index_axis_mut(Axis(0), place as usize);
@@ -171,8 +174,9 @@ fn adds_in_order_wherever_the_first_negative_position_is() {
         let places: Vec<_> = (0..count).map(|_| rng.usize(..9)).collect();
         let signed =
             places.iter().enumerate().map(|(at, &place)| Int(place as i128 - if at == negative { 9 } else { 0 }));
-        let positions = Subject::contiguous(rng, wide, &Array1::from_iter(signed.map(|it| it.bits(wide))).into_dyn());
-        let [target, values] = [9, count].map(|len| Subject::row_major(rng, Item::Number(dtype), &[len]));
+        let positions =
+            TestTensor::contiguous(rng, wide, &Array1::from_iter(signed.map(|it| it.bits(wide))).into_dyn());
+        let [target, values] = [9, count].map(|len| TestTensor::row_major(rng, Item::Number(dtype), &[len]));
         let mut expected = target.elements();
         for (&place, new) in places.iter().zip(values.values()) {
             expected[place] = value(dtype, expected[place]).plus(new).bits(dtype);
@@ -197,10 +201,10 @@ fn reads_single_elements_wherever_the_first_negative_or_bad_position_is() {
                 Int(position).bits(wide)
             });
             let positions = Array1::from_iter(positions).into_dyn();
-            Subject::contiguous(rng, wide, &positions)
+            TestTensor::contiguous(rng, wide, &positions)
         }));
         let selectors = Vec::from_iter(lists.iter().enumerate().map(|(at, list)| Selector::new(at, at, list.view())));
-        let (table, result) = (Subject::row_major(rng, item, dims), Subject::row_major(rng, item, &[*count]));
+        let (table, result) = (TestTensor::row_major(rng, item, dims), TestTensor::row_major(rng, item, &[*count]));
         let elements = Vec::from_iter(table.elements());
         let expected = Array1::from_iter(numbers.iter().map(|&number| canonical(item, elements[number]))).into_dyn();
         at_every_setting(|| {
@@ -223,8 +227,8 @@ fn reads_any_number_of_columns_of_every_width() {
         let (item, rows, columns) = (Item::Bytes(size), rng.usize(2..6), rng.usize(1..500));
         let places: Vec<_> = (0..count).map(|_| rng.usize(..columns)).collect();
         let positions = Array1::from_iter(places.iter().map(|&place| place as Bits)).into_dyn();
-        let positions = Subject::contiguous(rng, DType::I32, &positions);
-        let [table, result] = [columns, count].map(|len| Subject::row_major(rng, item, &[rows, len]));
+        let positions = TestTensor::contiguous(rng, DType::I32, &positions);
+        let [table, result] = [columns, count].map(|len| TestTensor::row_major(rng, item, &[rows, len]));
         let selectors = [Selector::new(1, 1, positions.view())];
         at_every_setting(|| {
             index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
@@ -235,13 +239,13 @@ fn reads_any_number_of_columns_of_every_width() {
 
 #[test]
 fn reads_and_adds_in_a_table_too_large_for_the_cache() {
-    let cases = [(DType::I32, FAR_PICKS_AHEAD + 4), (DType::I64, FAR_PICKS_AHEAD + 35), (DType::I32, 2 * BATCH + 1)];
+    let cases = [(DType::I32, PICKS_AHEAD + 4), (DType::I64, PICKS_AHEAD + 35), (DType::I32, 2 * BATCH + 1)];
     for_cases(cases, |rng, &(wide, count)| {
-        let (item, size) = (Item::Number(DType::I64), FAR_PICK_BYTES / 8);
+        let (item, size) = (Item::Number(DType::I64), CACHED_PICK_BYTES / 8);
         let places: Vec<_> = (0..count).map(|_| rng.usize(..size)).collect();
         let positions = Array1::from_iter(places.iter().map(|&place| place as Bits)).into_dyn();
-        let positions = Subject::contiguous(rng, wide, &positions);
-        let [table, other] = [size, count].map(|len| Subject::row_major(rng, item, &[len]));
+        let positions = TestTensor::contiguous(rng, wide, &positions);
+        let [table, other] = [size, count].map(|len| TestTensor::row_major(rng, item, &[len]));
         let (selectors, mut sums) = ([Selector::new(0, 0, positions.view())], table.elements());
         let picked = sums.select(Axis(0), &places);
         for (&place, new) in places.iter().zip(other.elements()) {
@@ -258,19 +262,19 @@ fn reads_and_adds_in_a_table_too_large_for_the_cache() {
 
 #[test]
 fn reads_pairs_in_a_table_too_large_for_the_cache() {
-    let cases = [(DType::I32, FAR_PICKS_AHEAD + 4), (DType::I64, FAR_PICKS_AHEAD + 35), (DType::I64, 2 * BATCH + 1)];
+    let cases = [(DType::I32, PICKS_AHEAD + 4), (DType::I64, PICKS_AHEAD + 35), (DType::I64, 2 * BATCH + 1)];
     for_cases(cases, |rng, &(wide, count)| {
-        let (item, dims) = (Item::Bytes(8), [FAR_PICK_BYTES / 8 / 500 + 2, 500]);
+        let (item, dims) = (Item::Bytes(8), [CACHED_PICK_BYTES / 8 / 500 + 2, 500]);
         let places: Vec<_> = (0..count).map(|_| dims.map(|size| rng.usize(..size))).collect();
         let lists = [0, 1].map(|axis| {
             let positions = Array1::from_iter(places.iter().map(|place| place[axis] as Bits)).into_dyn();
-            Subject::contiguous(rng, wide, &positions)
+            TestTensor::contiguous(rng, wide, &positions)
         });
         let selectors = [0, 1].map(|axis| Selector::new(axis, axis, lists[axis].view()));
-        let table = Subject::row_major(rng, item, &dims);
+        let table = TestTensor::row_major(rng, item, &dims);
         let elements = table.elements();
         at_every_setting(|| {
-            let result = Subject::row_major(rng, item, &[count]);
+            let result = TestTensor::row_major(rng, item, &[count]);
             index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
             result.check(&Array1::from_iter(places.iter().map(|&place| elements[place])).into_dyn());
         });
@@ -280,7 +284,7 @@ fn reads_pairs_in_a_table_too_large_for_the_cache() {
 #[test]
 fn locates_what_it_would_gather_with_or_without_selectors() {
     for_cases(indexable().step_by(5), |rng, dims| {
-        let (source, mut picks) = (Subject::input(rng, Item::Bytes(8), dims), Picks::random(rng, dims));
+        let (source, mut picks) = (TestTensor::input(rng, Item::Bytes(8), dims), Picks::random(rng, dims));
         if rng.bool() {
             let all = (0..dims.iter().product()).collect();
             picks = Picks { selectors: Vec::new(), numbers: ArrayD::from_shape_vec(&dims[..], all).unwrap() };
@@ -289,9 +293,9 @@ fn locates_what_it_would_gather_with_or_without_selectors() {
             at.slice().iter().zip(&source.strides).map(|(&i, stride)| i as isize * stride).sum::<isize>()
         };
         let distances: Vec<_> = indices(&dims[..]).into_iter().map(distance).collect();
-        let result = Subject::output(rng, Item::Number(DType::I64), picks.numbers.shape());
+        let result = TestTensor::output(rng, Item::Number(DType::I64), picks.numbers.shape());
         at_every_setting(|| {
-            index::locate(&source.view(), &picks.selectors(), &result.view_mut()).unwrap();
+            locate_picked(*source.view(), &picks.selectors(), &result.view_mut()).unwrap();
             result.check(&picks.numbers.mapv(|number| Int(distances[number] as i128).bits(DType::I64)));
         });
     });
@@ -303,7 +307,7 @@ fn writes_and_adds_in_row_major_order() {
         let (item, picks) = (any_item(rng), Picks::random(rng, dims));
         let add = item.dtype().ok().filter(|_| rng.bool());
         let shape = shrunk(rng, picks.numbers.shape());
-        let (target, values) = (Subject::output(rng, item, dims), Subject::input(rng, item, &shape));
+        let (target, values) = (TestTensor::output(rng, item, dims), TestTensor::input(rng, item, &shape));
         let mut expected = target.elements();
         for (&number, &new) in picks.numbers.iter().zip(values.elements().broadcast(picks.numbers.shape()).unwrap()) {
             let old = &mut expected.as_slice_mut().unwrap()[number];
@@ -324,8 +328,8 @@ fn one_bad_position_anywhere_changes_nothing() {
         let bad = [10, -11, least, greatest, greatest / 2 + 2][rng.usize(..5)];
         let mut positions = ArrayD::from_elem(vec![count], 3);
         positions[rng.usize(..count)] = Int(bad).bits(dtype);
-        let (positions, item) = (Subject::holding(rng, dtype, &positions), Item::Number(DType::I16));
-        let (table, column) = (Subject::output(rng, item, &[10]), Subject::output(rng, item, &[count]));
+        let (positions, item) = (TestTensor::holding(rng, dtype, &positions), Item::Number(DType::I16));
+        let (table, column) = (TestTensor::output(rng, item, &[10]), TestTensor::output(rng, item, &[count]));
         let (selectors, before) = ([Selector::new(0, 0, positions.view())], (table.elements(), column.elements()));
         at_every_setting(|| {
             let read = index::gather(&table.view(), &selectors, &column.view_mut(), Checks::First).unwrap_err();
@@ -335,7 +339,7 @@ fn one_bad_position_anywhere_changes_nothing() {
             let unchecked = index::gather(
                 &table.view(),
                 &selectors,
-                &Subject::output(rng, item, &[count]).view_mut(),
+                &TestTensor::output(rng, item, &[count]).view_mut(),
                 Checks::AsUsed(&[]),
             );
             for error in [read, written, unchecked.unwrap_err()] {

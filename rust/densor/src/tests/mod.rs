@@ -3,21 +3,18 @@
 
 mod api;
 mod axis;
-mod caching;
-mod cells;
 mod copy;
+mod elementwise;
 mod index;
-mod map;
 mod model;
 mod npy;
 mod pool;
-mod subject;
+mod test_tensor;
+mod wide_elements;
 
-use crate::simd::{self, Level};
-use crate::tuning::{
-    ALIASING_BYTES, ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, PREFETCH_BYTES, SHORT_AXIS, STAGE_BYTES,
-};
-use crate::{dtype::DType, runtime};
+use crate::cpu::{self, LINE, Level};
+use crate::tuning::{ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
+use crate::types::DType;
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -25,16 +22,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// The SIMD level and the thread count belong to the process, so tests take turns.
 fn exclusively() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    runtime::start(None).unwrap();
+    cpu::start(None).unwrap();
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `check` under each setting, and tuned for each maker. The last is AVX2 again on a CPU without AVX-512.
+/// Runs `check` under each setting that the CPU has.
 fn at_every_setting(mut check: impl FnMut()) {
     for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5), (Level::Avx512, 1)] {
-        simd::choose(level, level == Level::Avx2);
-        runtime::set_max_threads(threads);
-        if level != Level::Avx512 || simd::level() >= Level::Avx2 {
+        cpu::choose_level(level);
+        cpu::set_max_threads(threads);
+        if cpu::level() == level || level == Level::Avx2 {
             check();
         }
     }
@@ -46,7 +43,7 @@ fn for_cases<T: std::fmt::Debug>(inputs: impl IntoIterator<Item = T>, case: impl
     for (number, input) in inputs.into_iter().enumerate() {
         let mut rng = Rng::with_seed(seed() << 32 | number as u64);
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| case(&mut rng, &input))) {
-            eprintln!("case {number}, {input:?}, at {:?}; replay with DENSOR_TEST_SEED={}", simd::level(), seed());
+            eprintln!("case {number}, {input:?}, at {:?}; replay with DENSOR_TEST_SEED={}", cpu::level(), seed());
             resume_unwind(panic);
         }
     }
@@ -82,11 +79,6 @@ fn shapes() -> Vec<Vec<usize>> {
         ]);
     }
     shapes
-}
-
-/// A distance, modulo 4 KiB, at which an output mostly makes a kernel run backwards.
-fn aliasing_distance(rng: &mut Rng) -> usize {
-    if rng.u8(..4) == 0 { rng.usize(..=ALIASING_BYTES) } else { 8 * rng.usize(..=ALIASING_BYTES / 8) }
 }
 
 fn any_dtype(rng: &mut Rng) -> DType {

@@ -1,6 +1,6 @@
 //! What elements mean, too plainly to be wrong. It shares no code with the kernels.
 
-use crate::dtype::DType::{self, *};
+use crate::types::DType::{self, *};
 use half::{bf16, f16};
 
 /// An element's bytes.

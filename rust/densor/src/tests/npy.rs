@@ -1,5 +1,5 @@
-use crate::dtype::DType;
 use crate::npy::{Parsed, read_header, write_header};
+use crate::types::DType;
 
 #[test]
 fn a_written_header_reads_back_without_a_byte_more() {

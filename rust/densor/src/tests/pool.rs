@@ -1,12 +1,12 @@
 use super::*;
-use crate::error::Fault;
-use crate::runtime::pool::split;
+use crate::cpu::pool::split;
+use crate::types::Fault;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 #[test]
 fn every_item_runs_once_however_many_callers_there_are() {
     let _turn = exclusively();
-    runtime::set_max_threads(4);
+    cpu::set_max_threads(4);
     std::thread::scope(|scope| {
         for caller in 0..3 {
             scope.spawn(move || {
@@ -28,7 +28,7 @@ fn every_item_runs_once_however_many_callers_there_are() {
 #[test]
 fn a_helpers_error_or_panic_reaches_the_caller() {
     let _turn = exclusively();
-    runtime::set_max_threads(2);
+    cpu::set_max_threads(2);
     // The caller's part waits until a helper has taken one, so the failure is certainly the helper's.
     let on_a_helper = |fail: &(dyn Fn() -> crate::Result<()> + Sync)| {
         let (caller, helped) = (std::thread::current().id(), AtomicU8::new(0));

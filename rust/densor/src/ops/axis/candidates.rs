@@ -3,12 +3,9 @@
 //! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
 //! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
 
-use crate::dtype::{DType, with_type};
-use crate::error::{Result, try_with_capacity};
-use crate::number::Number;
-use crate::scalar::bits_of;
-use crate::simd::{self, Isa, Kernel};
-use crate::view::Ptr;
+use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
+use crate::memory::try_with_capacity;
+use crate::types::{DType, Number, Result, bits_of, with_type};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -22,8 +19,8 @@ pub fn sifter(dtype: DType) -> Sift {
     // SAFETY: a `Sift`'s caller vouches for the elements.
     with_type!(dtype, T => |best, elements, range| unsafe {
         match best.largest {
-            true => simd::dispatch(Sifter::<T, true>(best, elements, range, PhantomData)),
-            false => simd::dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
+            true => dispatch(Sifter::<T, true>(best, elements, range, PhantomData)),
+            false => dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
         }
     })
 }
@@ -100,7 +97,7 @@ fn key<T: Number>(x: T) -> u64 {
 
 struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, Ptr, Range<usize>, PhantomData<T>);
 
-impl<T: Number, const LARGEST: bool> Kernel for Sifter<'_, T, LARGEST> {
+impl<T: Number, const LARGEST: bool> RawKernel for Sifter<'_, T, LARGEST> {
     type Output = ();
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use super::fold::{Fetch, Fold};
 use super::lines::{GROUP, MOST_LINES};
-use crate::engine::nest::parts;
-use crate::number::Number;
-use crate::view::Ptr;
+use crate::cpu::Ptr;
+use crate::layout::parts;
+use crate::types::Number;
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;

@@ -4,13 +4,11 @@
 //! and segments into the line's, from first to last. Threads share out lines or segments, which changes no bit.
 
 use super::lines::{Lines, MOST_LINES, Panel, Panels};
-use crate::engine::carrier::{Block, Carrier};
-use crate::engine::nest::parts;
-use crate::engine::tile::{Extent, Plane};
-use crate::error::Result;
-use crate::runtime::pool;
-use crate::simd::{self, Isa, Kernel};
-use crate::view::Ptr;
+use crate::cpu::{Isa, Ptr, RawKernel, dispatch, pool};
+use crate::engine::Staging;
+use crate::layout::{Extent, parts};
+use crate::memory::{Block, Plane};
+use crate::types::Result;
 use arrayvec::ArrayVec;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -31,7 +29,7 @@ fn with_totals<F: Fold>(lines: usize, work: impl FnOnce(&mut [F::Total])) {
     work(&mut totals);
 }
 
-/// The two unsafe methods must agree bit for bit, and are inlined into a [`Kernel`].
+/// The two unsafe methods must agree bit for bit, and are inlined into a [`RawKernel`].
 pub trait Fold {
     type Total: Copy + Send + Sync;
     const NOTHING: Self::Total;
@@ -61,7 +59,7 @@ struct Segment<'a, 'f, F: Fold> {
     fold: PhantomData<F>,
 }
 
-impl<F: Fold> Kernel for Segment<'_, '_, F> {
+impl<F: Fold> RawKernel for Segment<'_, '_, F> {
     type Output = ();
 
     #[inline(always)]
@@ -89,7 +87,7 @@ impl<F: Fold> Kernel for Segment<'_, '_, F> {
 pub unsafe fn fold<F: Fold>(lines: &Lines, range: Range<usize>, fetch: &mut Fetch, totals: &mut [F::Total]) {
     let mut run = |range, totals: &mut [F::Total]| {
         // SAFETY: the caller's promise.
-        unsafe { simd::dispatch(Segment::<F> { across: lines.across, range, fetch, totals, fold: PhantomData }) }
+        unsafe { dispatch(Segment::<F> { across: lines.across, range, fetch, totals, fold: PhantomData }) }
     };
     let mut segments = parts(range, segment_len(lines.along.len));
     run(segments.next().unwrap_or_default(), totals);
@@ -156,7 +154,7 @@ pub fn for_each_panel(
 /// `read` converts the input to the fold's item, and the panel's pieces fit a block unless they are direct.
 pub unsafe fn fold_input<F: Fold>(
     lines: &Lines,
-    read: &Carrier,
+    read: &Staging,
     panel: Panel,
     range: Range<usize>,
     totals: &mut [F::Total],
@@ -172,8 +170,8 @@ pub unsafe fn fold_input<F: Fold>(
 /// `read` converts the input to the fold's item, and `write` such a result to the output, which is apart.
 pub unsafe fn reduce<F: Fold>(
     lines: &Lines,
-    read: &Carrier,
-    write: &Carrier,
+    read: &Staging,
+    write: &Staging,
     finish: &(dyn Fn(&mut [F::Total]) -> Ptr + Sync),
 ) -> Result<()> {
     let panels = lines.panels(read.widest(), lines.is_direct(0, read));

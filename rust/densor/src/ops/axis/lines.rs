@@ -1,12 +1,10 @@
 //! A tensor as lines along one axis, grouped into panels.
 
-use crate::engine::carrier::{Block, Carrier};
-use crate::engine::nest::{Axis, Nest, even_part};
-use crate::engine::tile::{Extent, Plane};
-use crate::error::Result;
-use crate::runtime::pool;
-use crate::shape::Shape;
-use crate::view::{Ptr, View, ViewMut};
+use crate::cpu::{Ptr, pool};
+use crate::engine::Staging;
+use crate::layout::{Axis, Extent, Loops, even_part};
+use crate::memory::{Block, Plane, View, ViewMut};
+use crate::types::{Result, Shape, shape};
 use std::ops::Range;
 
 /// The input and up to two outputs.
@@ -21,7 +19,7 @@ pub struct Lines {
     pub along: Axis<OPERANDS>,
     /// From one line of a panel to the next.
     pub side: Axis<OPERANDS>,
-    outer: Nest<OPERANDS>,
+    outer: Loops<OPERANDS>,
     /// Whether vectors should hold one element of several lines, rather than several elements of one.
     pub across: bool,
     width: usize,
@@ -46,8 +44,8 @@ impl Lines {
             })
         };
         let along = Axis { len: input.dims().get(axis).copied().unwrap_or(1), steps: steps(axis) };
-        let others: Shape = super::resized(input, axis, Some(1));
-        let mut outer = Nest::new(&others, steps);
+        let others: Shape = shape::resized(input.dims(), axis, Some(1));
+        let mut outer = Loops::new(&others, steps);
         outer.sort_by_operand(0);
         outer.merge();
         let side = outer.take(0);
@@ -63,10 +61,10 @@ impl Lines {
     }
 
     /// Whether a kernel can work on an operand's pieces where they are.
-    pub fn is_direct(&self, operand: usize, carrier: &Carrier) -> bool {
+    pub fn is_direct(&self, operand: usize, staging: &Staging) -> bool {
         let (plane, extent) =
             self.piece(Panel { starts: self.origins, lines: self.side.len }, operand, 0..self.along.len);
-        carrier.is_direct(plane, extent, false)
+        staging.is_direct(plane, extent, false)
     }
 
     /// Panels whose pieces fit a [`Block`] at `widest` bytes an element, unless they are `direct` and need none.
@@ -79,13 +77,13 @@ impl Lines {
         };
         let even = even_part(self.side.len, room.clamp(1, MOST_LINES));
         let size = if self.across { even.next_multiple_of(32) } else { even };
-        let mut nest = Nest::default();
+        let mut loops = Loops::default();
         let [a, b, c] = self.side.steps.map(|step| step.wrapping_mul(size as isize));
-        nest.push_outer(Axis { len: self.side.len.div_ceil(size), steps: [a, b, c, size as isize] });
+        loops.push_outer(Axis { len: self.side.len.div_ceil(size), steps: [a, b, c, size as isize] });
         for &Axis { len, steps: [a, b, c] } in self.outer.axes() {
-            nest.push_outer(Axis { len, steps: [a, b, c, 0] });
+            loops.push_outer(Axis { len, steps: [a, b, c, 0] });
         }
-        Panels { lines: self, size, nest }
+        Panels { lines: self, size, loops }
     }
 
     /// A [piece](Lines::piece) of the input as contiguous rows.
@@ -93,7 +91,7 @@ impl Lines {
     /// # Safety
     /// `read` is from the input's dtype, and `block` is a [`Block`] that the piece fits, unless it is direct.
     #[inline]
-    pub unsafe fn fetch(&self, read: &Carrier, panel: Panel, range: Range<usize>, block: Ptr) -> Plane {
+    pub unsafe fn fetch(&self, read: &Staging, panel: Panel, range: Range<usize>, block: Ptr) -> Plane {
         let (plane, extent) = self.piece(panel, 0, range);
         // SAFETY: the caller's promise.
         unsafe { read.fetch(plane, extent, false, block) }
@@ -103,7 +101,7 @@ impl Lines {
     #[inline]
     pub fn piece(&self, panel: Panel, operand: usize, range: Range<usize>) -> (Plane, Extent) {
         let (along, side) = (self.along.steps[operand], self.side.steps[operand]);
-        let plane = Plane { at: panel.starts[operand].step(range.start, along), row: side, col: along };
+        let plane = Plane { at: panel.starts[operand].step(range.start, along), row: side, col: along, solid: false };
         let extent = Extent { rows: panel.lines, cols: range.len() };
         if self.across { (plane.transposed(), extent.transposed()) } else { (plane, extent) }
     }
@@ -113,18 +111,18 @@ pub struct Panels<'a> {
     lines: &'a Lines,
     size: usize,
     /// Beside the operands' offsets, counts each panel's first line.
-    nest: Nest<{ OPERANDS + 1 }>,
+    loops: Loops<{ OPERANDS + 1 }>,
 }
 
 impl Panels<'_> {
     pub fn count(&self) -> usize {
-        self.nest.count()
+        self.loops.count()
     }
 
     /// Visits the panels numbered `range`, up to the first that fails.
     pub fn try_for_each(&self, range: Range<usize>, visit: &mut dyn FnMut(Panel) -> Result<()>) -> Result<()> {
         let mut outcome = Ok(());
-        self.nest.for_each(range, |offsets| {
+        self.loops.for_each(range, |offsets| {
             if outcome.is_ok() {
                 let starts = std::array::from_fn(|i| self.lines.origins[i].at(offsets[i]));
                 outcome =

@@ -1,50 +1,34 @@
 //! Softmax, shifted by each line's maximum so that it cannot overflow.
 
+use super::call::AxisCall;
 use super::extreme::Extreme;
-use super::fold::{self, BLOCK};
+use super::fold::BLOCK;
 use super::lines::{GROUP, Lines, MOST_LINES, Panel};
 use super::sum::{Addend, Sum};
-use crate::dtype::DType;
-use crate::engine::caching::Caching;
-use crate::engine::carrier::{Block, Carrier};
-use crate::engine::lanes::{Lanes, Run, RunKernel};
-use crate::engine::nest::parts;
-use crate::engine::tile::{Extent, Plane};
-use crate::error::Result;
-use crate::ops::map::math::shifted_exp_kernel;
-use crate::ops::map::{check_float, check_result};
-use crate::overlap::{in_place, write_apart};
-use crate::runtime::pool;
-use crate::shape;
-use crate::simd::{self, Isa, Kernel};
-use crate::view::{Ptr, View, ViewMut};
+use crate::cpu::{pool, vectorised};
+use crate::engine::{Staging, write_apart};
+use crate::layout::{Extent, parts};
+use crate::math::Exp;
+use crate::memory::{Block, Plane};
+use crate::types::{DType, Number, Result};
 use arrayvec::ArrayVec;
-use std::ops::{Mul, Range};
+use std::ops::{Mul, Range, Sub};
 
 /// An exponential costs about as much as moving this many elements.
 const COST: usize = 8;
 
-/// Writes the softmax along `axis` to `destination`, which has the input's shape and may overlap it.
-pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
-    let dtype = input.dtype()?;
-    check_float("Softmax", dtype)?;
-    check_result("Softmax", dtype, destination.dtype()?)?;
-    let (axis, _) = super::resolve(input, axis)?;
-    shape::check_destination(destination.dims(), input.dims())?;
-    if input.len() == 0 {
-        return Ok(());
-    }
-    let disturbed = [*input].into_iter().filter(|input| !in_place(input, destination));
+pub fn softmax(call: &AxisCall) -> Result<()> {
+    let (input, axis, destination, dtype) = (&call.input, call.axis, &call.values, call.input.dtype()?);
+    let disturbed = Some(*input).filter(|input| !input.is_in_place(destination));
     write_apart(disturbed, destination, |destination| {
         let compute = dtype.compute();
         let lines = &Lines::new(input, axis, &[destination]);
-        let (read, write) = (Carrier::new(dtype, compute), Carrier::new(compute, dtype));
+        let (read, write) = (Staging::new(dtype, compute), Staging::new(compute, dtype));
         let keeps = lines.is_direct(1, &write);
-        let caching = if lines.across { Caching::PLAIN } else { Caching::of(lines.bytes().saturating_mul(2)) };
-        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read) && !caching.prefetches());
-        let softmax = Softmax { lines, read, write, keeps, caching, exp: shifted_exp_kernel(compute) };
-        // SAFETY: the carriers and kernels are for `compute`; the output is in place or apart.
-        fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {
+        let panels = lines.panels(compute.size(), keeps && lines.is_direct(0, &read));
+        let softmax = Softmax { lines, read, write, keeps };
+        // SAFETY: the stagings and kernels are for `compute`; the output is in place or apart.
+        super::fold::for_each_panel(lines, &panels, lines.bytes().saturating_mul(COST), &|panel, bytes| unsafe {
             match compute {
                 DType::F32 => softmax.run::<f32>(panel, bytes),
                 _ => softmax.run::<f64>(panel, bytes),
@@ -55,18 +39,15 @@ pub fn softmax(input: &View, axis: isize, destination: &ViewMut) -> Result<()> {
 
 struct Softmax<'a> {
     lines: &'a Lines,
-    read: Carrier,
-    write: Carrier,
+    read: Staging,
+    write: Staging,
     /// Whether the output can hold the exponentials, which are then computed once instead of twice.
     keeps: bool,
-    /// If it prefetches, panels are as small as a [`Block`], and each is fetched while the one before is worked on.
-    caching: Caching,
-    exp: RunKernel,
 }
 
 impl Softmax<'_> {
     /// A piece's exponentials: in the output if it keeps them, else in `blocks`.
-    unsafe fn exponentials<T>(
+    unsafe fn exponentials<T: Exp + Sub<Output = T>>(
         &self,
         panel: Panel,
         range: Range<usize>,
@@ -78,37 +59,39 @@ impl Softmax<'_> {
         // SAFETY: the caller's promise.
         unsafe {
             let from = self.lines.fetch(&self.read, panel, range, blocks[1].address());
-            let piece = Piece { from, to, extent, per_line: shifts, across: self.lines.across };
-            for row in 0..extent.rows {
-                (self.exp)(&Run { caching: self.caching, ..piece.run(row) });
-            }
+            Piece { from, to, extent, per_line: shifts, across: self.lines.across }
+                .apply(|x, shift| T::exp_expand((x - shift).exp_reduce()));
         }
         to
     }
 
     /// Three passes over a panel: maximum, sum of exponentials, and scaling. Threads share them as `bytes` deserves.
-    unsafe fn run<T: Addend<Total = f64> + Mul<Output = T>>(&self, panel: Panel, bytes: usize) -> Result<()> {
+    unsafe fn run<T: Addend<Total = f64> + Exp + Sub<Output = T> + Mul<Output = T>>(
+        &self,
+        panel: Panel,
+        bytes: usize,
+    ) -> Result<()> {
         let (lines, len) = (self.lines, self.lines.along.len);
         let (mut shifts, mut scales) = (ArrayVec::<T, MOST_LINES>::new(), ArrayVec::<T, MOST_LINES>::new());
         // SAFETY: every piece lies in its tensor, and fits a block unless it is direct.
         unsafe {
             let maximum = |range, totals: &mut [_]| {
-                fold::fold_input::<Extreme<T, true, false>>(lines, &self.read, panel, range, totals)
+                super::fold::fold_input::<Extreme<T, true, false>>(lines, &self.read, panel, range, totals)
             };
-            fold::fold_shared::<Extreme<T, true, false>>(lines, panel, bytes, &maximum, &mut |greatest| {
+            super::fold::fold_shared::<Extreme<T, true, false>>(lines, panel, bytes, &maximum, &mut |greatest| {
                 shifts.extend(greatest.iter().map(|best| best.value));
             })?;
 
             let sum = |range, totals: &mut [f64]| {
                 let mut blocks = [const { Block::new() }; 2];
-                fold::fold::<Sum<T>>(
+                super::fold::fold::<Sum<T>>(
                     lines,
                     range,
                     &mut |range| self.exponentials(panel, range, &shifts, &mut blocks),
                     totals,
                 );
             };
-            fold::fold_shared::<Sum<T>>(lines, panel, bytes, &sum, &mut |sums| {
+            super::fold::fold_shared::<Sum<T>>(lines, panel, bytes, &sum, &mut |sums| {
                 scales.extend(sums.iter().map(|sum| T::from_f64(1.0 / sum)));
             })?;
 
@@ -120,7 +103,7 @@ impl Softmax<'_> {
                     let (to, extent) = lines.piece(panel, 1, range.clone());
                     let from = if self.keeps { to } else { self.exponentials(panel, range, &shifts, &mut blocks) };
                     self.write.fill(to, extent, false, results.address(), |to| {
-                        simd::dispatch(Scale(Piece { from, to, extent, per_line: &scales, across: lines.across }))
+                        Piece { from, to, extent, per_line: &scales, across: lines.across }.apply(|x, scale| x * scale)
                     });
                 }
                 Ok(())
@@ -138,34 +121,22 @@ struct Piece<'a, T> {
     across: bool,
 }
 
-impl<T> Piece<'_, T> {
-    /// A row's elements, with their lines' values as the second input.
+impl<T: Number> Piece<'_, T> {
+    /// Writes `rule` of each element and its line's value.
     #[inline(always)]
-    fn run(&self, row: usize) -> Run {
-        let (first, period) = if self.across { (0, usize::MAX) } else { (row, 1) };
-        let inputs = [self.from.element(row, 0), Ptr::of(self.per_line[first..].as_ptr()), Ptr::NULL];
-        Run { inputs, period, ..Run::unary(Ptr::NULL, self.to.element(row, 0), self.extent.cols) }
-    }
-}
-
-/// Multiplies each element by its line's value. Short rows would spend much of their time in a call each (`softmax-rows`).
-struct Scale<'a, T>(Piece<'a, T>);
-
-impl<T: Copy + Mul<Output = T>> Kernel for Scale<'_, T> {
-    type Output = ();
-    const WIDEST: bool = true;
-
-    #[inline(always)]
-    unsafe fn run<S: Isa>(self) {
-        for row in 0..self.0.extent.rows {
-            let run = self.0.run(row);
-            let product = Lanes::new(
-                &run,
-                #[inline(always)]
-                |x: T, scale: T, ()| x * scale,
-            );
-            // SAFETY: the caller's promise for the piece.
-            unsafe { product.run::<S>() };
-        }
+    unsafe fn apply(&self, rule: impl Fn(T, T) -> T) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in 0..self.extent.rows {
+                    let (from, to) = (self.from.element(row, 0), self.to.element(row, 0));
+                    for col in 0..self.extent.cols {
+                        let own = self.per_line[if self.across { col } else { row }];
+                        // SAFETY: elements of the piece.
+                        unsafe { to.skip::<T>(col).write(rule(from.skip::<T>(col).read(), own)) };
+                    }
+                }
+            },
+        );
     }
 }

@@ -6,10 +6,10 @@
 
 use super::fold::{Fetch, Fold};
 use super::lines::{GROUP, MOST_LINES};
-use crate::engine::carrier::Room;
-use crate::engine::nest::parts;
-use crate::number::Number;
-use crate::view::Ptr;
+use crate::cpu::Ptr;
+use crate::layout::parts;
+use crate::memory::Room;
+use crate::types::Number;
 use std::marker::PhantomData;
 use std::ops::Range;
 

@@ -1,56 +1,28 @@
 //! The `k` greatest or least elements of each line, best first. Ties go to the lower position, and NaN is greatest.
 
+use super::call::AxisCall;
 use super::candidates::{Candidate, Candidates, Sift, sifter};
 use super::fold::BLOCK;
 use super::lines::{Lines, Panel};
-use crate::dtype::DType;
-use crate::engine::carrier::{Block, Carrier};
-use crate::engine::nest::parts;
-use crate::engine::tile::{Extent, Plane, TileCopy};
-use crate::error::{Fault, Result};
-use crate::ops::map::{check_not_bool, check_result};
-use crate::overlap::{Temporary, ranges_overlap};
-use crate::runtime::pool;
-use crate::shape::{self, Shape};
+use crate::cpu::{Ptr, pool};
+use crate::engine::{RectangleCopy, Staging, Temporary};
+use crate::layout::{Extent, parts};
+use crate::memory::{Block, Plane};
 use crate::tuning::PARALLEL_BYTES;
-use crate::view::{Ptr, View, ViewMut};
+use crate::types::{Result, argument};
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-/// The shape of both results, or the error that [`top_k`] would give.
-pub fn top_k_shape(input: &View, k: isize, axis: isize) -> Result<Shape> {
-    check_not_bool("TopK", input.dtype()?)?;
-    let (axis, size) = super::resolve(input, axis)?;
-    // A result of rank 0 has no way to be empty.
-    match usize::try_from(k) {
-        Ok(0) if input.rank() == 0 => {
-            Err(Fault::Argument("k is 0, but must be 1 for a tensor of rank 0".into()).into())
-        }
-        Ok(k) if k <= size => Ok(super::resized(input, axis, Some(k))),
-        _ => Err(Fault::TopK { k, axis, size }.into()),
-    }
-}
-
-/// Writes the values and their positions. Either may overlap the input, but not the other.
-pub fn top_k(input: &View, k: isize, axis: isize, largest: bool, values: &ViewMut, positions: &ViewMut) -> Result<()> {
-    let (shape, dtype) = (top_k_shape(input, k, axis)?, input.dtype()?);
-    check_result("TopK", dtype, values.dtype()?)?;
-    check_result("TopK's positions", DType::I64, positions.dtype()?)?;
-    shape::check_destination(values.dims(), &shape)?;
-    shape::check_destination(positions.dims(), &shape)?;
-    if ranges_overlap(values, positions) {
-        return Err(Fault::Argument("the destinations for values and positions overlap".into()).into());
-    }
-    if values.len() == 0 {
-        return Ok(());
-    }
-    let own = Temporary::if_overlapping(input, if ranges_overlap(input, values) { values } else { positions })?;
+pub fn top_k(call: &AxisCall) -> Result<()> {
+    let (input, values, k, largest, dtype) = (&call.input, &call.values, call.count, call.flag, call.input.dtype()?);
+    let positions = &call.positions.ok_or_else(|| argument("the positions have no destination"))?;
+    let own = Temporary::if_overlapping(input, if input.overlaps(values) { values } else { positions })?;
     let input = own.as_ref().map_or(*input, |own| own.view());
-    let mut lines = Lines::new(&input, super::resolve(&input, axis)?.0, &[values, positions]);
+    let mut lines = Lines::new(&input, call.axis, &[values, positions]);
     lines.across = false;
 
-    let (k, read, panels) = (k as usize, Carrier::new(dtype, dtype), lines.panels(dtype.size(), false));
+    let (k, read, panels) = (k as usize, Staging::new(dtype, dtype), lines.panels(dtype.size(), false));
     // Threads share the lines if there are enough, and else each line, in parts long enough to find a good bar.
     let (len, bytes) = (lines.along.len, lines.bytes().saturating_mul(4));
     let shares = pool::threads_for(bytes / (input.len() / len)).min(len / k.saturating_mul(64));
@@ -70,7 +42,7 @@ pub fn top_k(input: &View, k: isize, axis: isize, largest: bool, values: &ViewMu
 
 struct Search<'a> {
     lines: &'a Lines,
-    read: Carrier,
+    read: Staging,
     sift: Sift,
     k: usize,
     largest: bool,
@@ -113,7 +85,7 @@ impl Search<'_> {
             for (output, field, width) in fields {
                 let from = Plane::line(sorted.skip::<u8>(field), size_of::<Candidate>() as isize);
                 let to = Plane::line(line.starts[output], self.lines.along.steps[output]);
-                TileCopy { from, to, extent: Extent::row(self.k) }.run(width);
+                RectangleCopy { from, to, extent: Extent::row(self.k) }.run(width);
             }
         }
         Ok(())

@@ -1,0 +1,11 @@
+//! The exports, a file for each family. The API guard hashes their line numbers: after any edit, run `scripts/bindings`.
+//!
+//! Every pointer is null or valid for the call. A `shape` has room for a rank and 32 sizes.
+#![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "one contract, stated above")]
+
+pub mod axis;
+pub mod elementwise;
+pub mod files;
+pub mod index;
+pub mod runtime;
+pub mod tensor;

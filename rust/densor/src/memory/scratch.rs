@@ -1,0 +1,42 @@
+//! Memory of our own: on the stack, or from an allocation that can fail.
+
+use crate::cpu::Ptr;
+use crate::types::{Fault, Result};
+use std::mem::MaybeUninit;
+
+/// Room on the stack for a `T`, from the start of a cache line.
+#[repr(align(64))]
+pub struct Room<T>(MaybeUninit<T>);
+
+/// Room for one tile.
+pub type Block = Room<[u8; 16 << 10]>;
+
+impl Block {
+    pub const BYTES: usize = size_of::<Self>();
+}
+
+impl<T> Room<T> {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    #[inline(always)]
+    pub fn address(&mut self) -> Ptr {
+        Ptr(self.0.as_mut_ptr().cast())
+    }
+}
+
+/// An empty vector with room for `len` items. A plain allocation would abort the host when it fails.
+pub fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).map_err(|_| Fault::OutOfMemory(len.saturating_mul(size_of::<T>())))?;
+    Ok(items)
+}
+
+/// So many default values, or an error instead of an abort.
+pub fn zeroed<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
+    let mut items = try_with_capacity(len)?;
+    items.resize(len, T::default());
+    Ok(items)
+}

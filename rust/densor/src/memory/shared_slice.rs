@@ -1,0 +1,85 @@
+//! Contiguous elements that are only ever read or written by value, since they may be unaligned and raced on.
+
+use crate::cpu::Ptr;
+use crate::types::Number;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Elements to read. They are not [snapshots](super::snapshot): a value from here never chooses an address.
+#[derive(Clone, Copy)]
+pub struct SharedSlice<'a, T> {
+    at: Ptr,
+    len: usize,
+    elements: PhantomData<&'a T>,
+}
+
+impl<'a, T: Number> From<&'a [T]> for SharedSlice<'a, T> {
+    #[inline(always)]
+    fn from(own: &'a [T]) -> Self {
+        Self { at: Ptr::of(own.as_ptr()), len: own.len(), elements: PhantomData }
+    }
+}
+
+impl<'a, T: Number> SharedSlice<'a, T> {
+    /// # Safety
+    /// So many elements stay readable for `'a`.
+    #[inline(always)]
+    pub unsafe fn new(at: Ptr, len: usize) -> Self {
+        Self { at, len, elements: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len);
+        Self { at: self.at.skip::<T>(range.start), len: range.end - range.start, ..self }
+    }
+
+    /// The `N` elements from number `first` on.
+    #[inline(always)]
+    pub fn load<const N: usize>(self, first: usize) -> [T; N] {
+        assert!(N <= self.len && first <= self.len - N);
+        // SAFETY: just checked, and every bit pattern is a number.
+        unsafe { self.at.skip::<T>(first).read() }
+    }
+
+    #[inline(always)]
+    pub fn get(self, number: usize) -> T {
+        self.load::<1>(number)[0]
+    }
+}
+
+/// Elements to write.
+#[derive(Clone, Copy)]
+pub struct SharedSliceMut<'a, T>(SharedSlice<'a, T>);
+
+impl<'a, T: Number> From<&'a mut [T]> for SharedSliceMut<'a, T> {
+    #[inline(always)]
+    fn from(own: &'a mut [T]) -> Self {
+        Self(SharedSlice { at: Ptr(own.as_mut_ptr().cast()), len: own.len(), elements: PhantomData })
+    }
+}
+
+impl<T: Number> SharedSliceMut<'_, T> {
+    /// # Safety
+    /// So many elements stay readable and writable for the lifetime.
+    #[inline(always)]
+    pub unsafe fn new(at: Ptr, len: usize) -> Self {
+        Self(SharedSlice { at, len, elements: PhantomData })
+    }
+
+    /// Sets the `N` elements from number `first` on.
+    #[inline(always)]
+    pub fn store<const N: usize>(self, first: usize, mut values: [T; N]) {
+        assert!(N <= self.0.len && first <= self.0.len - N);
+        for value in &mut values {
+            *value = value.canonical();
+        }
+        // SAFETY: just checked.
+        unsafe { self.0.at.skip::<T>(first).write(values) }
+    }
+}

@@ -1,0 +1,62 @@
+//! Runs an element-wise operation, as a program of one step.
+
+use super::elementwise::{Call, promoted};
+use super::operand::{Given, Operand};
+use super::row::Accepts;
+use super::table::ElementwiseOp;
+use crate::engine::{Program, Value};
+use crate::memory::ViewMut;
+use crate::types::{DType, Result, Shape, argument};
+
+/// Checks an operation by its row, and adds its step to `program`. The result has the dtype `asked`.
+#[inline]
+pub(super) fn apply(
+    program: &mut Program,
+    op: ElementwiseOp,
+    values: [Option<Value>; 3],
+    asked: DType,
+) -> Result<Value> {
+    let row = op.row();
+    if values[..row.operands.len()].iter().any(Option::is_none) {
+        return Err(argument("an operand is missing"));
+    }
+    let common = if row.accepts == Accepts::Mixed { asked } else { promoted(&values)? };
+    row.check(common, asked)?;
+    let step = op.rule()(&Call { values, common, asked })?;
+    Ok(program.step(step.kernel, &step.inputs, asked))
+}
+
+#[inline]
+pub(super) fn value_of<'a>(program: &mut Program<'a>, operand: &Operand<'a>) -> Result<Option<Value>> {
+    Ok(match operand.0 {
+        Given::Absent => None,
+        Given::Scalar(scalar) => Some(Value::Scalar(scalar)),
+        Given::Tensor(view) => Some(program.tensor(view)?),
+    })
+}
+
+#[inline]
+fn compile<'a>(
+    program: &mut Program<'a>,
+    op: ElementwiseOp,
+    [a, b, c]: &[Operand<'a>; 3],
+    asked: DType,
+) -> Result<Value> {
+    let values = [value_of(program, a)?, value_of(program, b)?, value_of(program, c)?];
+    apply(program, op, values, asked)
+}
+
+/// The shape of a result of dtype `asked`, or the error that [`run`] would give.
+pub fn shape(op: ElementwiseOp, operands: &[Operand; 3], asked: DType) -> Result<Shape> {
+    let mut program = Program::default();
+    compile(&mut program, op, operands, asked)?;
+    program.shape()
+}
+
+/// Computes `op` into `destination`, which has the result's exact shape and may overlap the operands.
+pub fn run(op: ElementwiseOp, operands: &[Operand; 3], destination: &ViewMut) -> Result<()> {
+    let mut program = Program::default();
+    let result = compile(&mut program, op, operands, destination.dtype()?)?;
+    program.check_destination(destination)?;
+    program.run(result, destination)
+}

@@ -1,0 +1,28 @@
+//! The six comparisons.
+
+use super::step::{Call, Step};
+use crate::engine::{Kernel, Value};
+use crate::types::{DType, Scalar};
+
+/// The rule for a comparison of two values of any dtype.
+macro_rules! comparison {
+    (|$a:ident, $b:ident| $holds:expr) => {
+        |call: &$crate::ops::elementwise::Call| {
+            let kernel = $crate::types::with_type!(call.common, T => {
+                $crate::engine::rule!(|$a: T, $b: T| $crate::types::Bool::new($holds))
+            });
+            Ok($crate::ops::elementwise::compared(call, kernel, |$a: f64, $b: f64| $holds))
+        }
+    };
+}
+pub(crate) use comparison;
+
+/// The step for `kernel`, unless a scalar lies beyond every integer of the dtype. All then have one answer.
+pub fn compared(call: &Call, kernel: Kernel, holds: fn(f64, f64) -> bool) -> Step {
+    let dtype = call.common;
+    let Some(beyond) = call.scalar(1).filter(|scalar| !dtype.is_float() && !scalar.fits(dtype)) else {
+        return call.rounded(kernel);
+    };
+    let answer = Value::Scalar(Scalar::Bool(holds(0.0, beyond.cast())));
+    Call { values: [Some(answer), None, None], ..*call }.direct(Kernel::cast(DType::Bool, DType::Bool))
+}

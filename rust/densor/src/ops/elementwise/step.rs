@@ -1,0 +1,78 @@
+//! What a rule is given, and what it gives.
+
+use crate::engine::{Input, Kernel, Value};
+use crate::types::{DType, Fault, Result, Scalar, argument};
+
+/// An operation's operands, which its row of the table has accepted.
+pub struct Call {
+    pub values: [Option<Value>; 3],
+    /// The dtype that they promote to.
+    pub common: DType,
+    /// The result's dtype.
+    pub asked: DType,
+}
+
+/// A kernel and its inputs.
+pub struct Step {
+    pub kernel: Kernel,
+    pub inputs: [Option<Input>; 3],
+}
+
+impl Call {
+    #[inline]
+    pub fn scalar(&self, operand: usize) -> Option<Scalar> {
+        if let Some(Value::Scalar(scalar)) = self.values[operand] { Some(scalar) } else { None }
+    }
+
+    /// An operand's dtype, if it is a tensor or an earlier result.
+    #[inline]
+    pub fn dtype(&self, operand: usize) -> Option<DType> {
+        if let Some(Value::Elements(dtype, _)) = self.values[operand] { Some(dtype) } else { None }
+    }
+
+    /// The step that gives `kernel` the operands, rounded to the common dtype first.
+    #[inline]
+    pub fn rounded(&self, kernel: Kernel) -> Step {
+        Step { kernel, inputs: self.values.map(|value| Some(Input { value: value?, via: self.common })) }
+    }
+
+    /// The step that casts the operands straight to the kernel's dtypes.
+    #[inline]
+    pub fn direct(&self, kernel: Kernel) -> Step {
+        Step { kernel, inputs: [0, 1, 2].map(|i| Some(Input { value: self.values[i]?, via: kernel.input(i)? })) }
+    }
+}
+
+/// The rule for a kernel on `T`, which is f32 or f64. f16 and bf16 compute in f32.
+macro_rules! floats {
+    (|$($x:ident),+| $rule:expr) => {
+        floats!(T => $crate::engine::rule!(|$($x: T),+| $rule))
+    };
+    ($T:ident => $kernel:expr) => {
+        |call: &$crate::ops::elementwise::Call| {
+            Ok(call.rounded($crate::types::with_type!(call.common.compute(), $T in [F32 F64] => $kernel)))
+        }
+    };
+}
+pub(crate) use floats;
+
+/// The dtype that values promote to: tensors first, then scalars.
+#[inline]
+pub fn promoted(values: &[Option<Value>]) -> Result<DType> {
+    let mut common = None;
+    for value in values {
+        if let Some(Value::Elements(dtype, _)) = *value {
+            let before = common.unwrap_or(dtype);
+            common = Some(before.promote(dtype).ok_or(Fault::Promotion(before, dtype))?);
+        }
+    }
+    let common = common.ok_or_else(|| argument("at least one operand must be a tensor"))?;
+    Ok(values
+        .iter()
+        .fold(common, |common, it| if let Some(Value::Scalar(it)) = it { it.promote(common) } else { common }))
+}
+
+#[inline]
+pub fn check_result(operation: &'static str, result: DType, asked: DType) -> Result<()> {
+    if result == asked { Ok(()) } else { Err(Fault::ResultType { operation, result, asked }.into()) }
+}

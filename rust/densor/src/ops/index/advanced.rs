@@ -1,0 +1,52 @@
+//! Reading and writing by an index list, and the lists that are element-wise work.
+
+use crate::engine::{Checks, Program, Selector, check_same_item, check_selectors, copy, read_picked, write_picked};
+use crate::layout::Layout;
+use crate::memory::{Item, View, ViewMut};
+use crate::ops::elementwise::{Call, add, choose};
+use crate::types::{DType, Result, Shape, Strides, shape};
+
+/// Copies the picked elements to `destination`, which has their exact shape and may overlap any input.
+pub fn gather(source: &View, selectors: &[Selector], destination: &ViewMut, checks: Checks) -> Result<()> {
+    if !selectors.is_empty() {
+        return read_picked(source, selectors, destination, checks);
+    }
+    check_same_item(source, destination)?;
+    shape::check_destination(destination.dims(), source.dims())?;
+    copy(source, destination)
+}
+
+/// Writes `values` to the picked elements, or adds them, as if in row-major order and from copies of all inputs.
+pub fn put(target: &ViewMut, selectors: &[Selector], values: &View, accumulate: bool) -> Result<()> {
+    check_same_item(target, values)?;
+    let values = values.without_leading_ones();
+    match selectors {
+        [] if accumulate => {
+            let (mut program, dtype) = (Program::default(), target.dtype()?);
+            let values = [Some(program.tensor(**target)?), Some(program.tensor(values)?), None];
+            let step = add(&Call { values, common: dtype, asked: dtype })?;
+            let sum = program.step(step.kernel, &step.inputs, dtype);
+            program.run(sum, target)
+        }
+        [] => copy(&values, target),
+        [mask] if mask.is_mask() && values.len() == 1 && !accumulate && fill(target, mask, &values)? => Ok(()),
+        _ => write_picked(target, selectors, &values, accumulate),
+    }
+}
+
+/// `target[mask] = value` as one element-wise pass, if each true picks little. Gives whether it did.
+fn fill(target: &ViewMut, mask: &Selector, value: &View) -> Result<bool> {
+    check_selectors(target, std::slice::from_ref(mask))?;
+    let (size, after, mask) = (target.item().size(), target.rank() - mask.axes().end, mask.view());
+    let dtype = target.dtype().ok().or(DType::unsigned(size));
+    let Some(dtype) = dtype.filter(|_| target.len() <= mask.len().saturating_mul(32 / size)) else { return Ok(false) };
+    // Axes of size 1 after the mask's own line it up for broadcasting.
+    let dims: Shape = mask.dims().iter().copied().chain(std::iter::repeat_n(1, after)).collect();
+    let strides: Strides = mask.strides().iter().copied().chain(std::iter::repeat_n(0, after)).collect();
+    let (item, mut program) = (Item::Number(dtype), Program::default());
+    let mask = mask.with_unit_axes(Layout::new(&dims, &strides)?).retyped(Item::Number(DType::Bool));
+    let values = [mask, value.retyped(item), *target.retyped(item)].map(|view| program.tensor(view).ok());
+    let step = choose(&Call { values, common: dtype, asked: dtype })?;
+    let chosen = program.step(step.kernel, &step.inputs, dtype);
+    program.run(chosen, &target.retyped(item)).map(|()| true)
+}

@@ -1,0 +1,92 @@
+//! Every operation, declared once. A row gives its summary, its operands and the dtypes that they may have, the
+//! result's dtype, its form in C#, and its rule. `scripts/bindings` writes the C# from the same rows.
+
+use super::axis::{self, AxisCall};
+use super::elementwise::{self, Call, Step, comparison, floats, masks};
+use super::row::{hash_names, operations};
+use crate::engine::Kernel;
+use crate::math::Exp;
+use crate::types::{Number, Result};
+
+/// What the codes mean. The bindings refuse a library that has another.
+pub const TABLE_HASH: u64 = hash_names(hash_names(0xcbf2_9ce4_8422_2325, ElementwiseOp::ROWS), AxisOp::ROWS);
+
+operations! {
+    /// An operation on each element. Its operands promote and broadcast together.
+    ElementwiseOp: fn(&Call) -> Result<Step>;
+
+    /// Adds element by element. Integers wrap, and bool is OR.
+    Add(left, right: Any) -> Same, Operator("+") = elementwise::add;
+    /// Subtracts element by element. Integers wrap, and bool is refused.
+    Subtract(left, right: NotBool) -> Same, Operator("-") = elementwise::subtract;
+    /// Multiplies element by element. Integers wrap, and bool is AND.
+    Multiply(left, right: Any) -> Same, Operator("*") = elementwise::multiply;
+    /// Divides element by element. This is true division: convert integers first.
+    Divide(left, right: Float) -> Same, Operator("/") = elementwise::divide;
+    /// Negates each element. Integers wrap, and bool is refused.
+    Negate(tensor: NotBool) -> Same, Operator("-") = elementwise::negate;
+    /// The magnitude of each element. The least signed integer wraps to itself.
+    Abs(x: NotBool) -> Same, Method = elementwise::abs;
+
+    /// The square root of each element; NaN for a negative one.
+    Sqrt(x: Float) -> Same, Method = floats!(|x| x.sqrt());
+    /// <c>e</c> to the power of each element.
+    Exp(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::exp_reduce, T::exp_expand));
+    /// <c>1 / (1 + exp(-x))</c> of each element.
+    Sigmoid(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::sigmoid_reduce, T::sigmoid_expand));
+
+    /// A mask of the elements that are less than the other operand. NaN never is.
+    Less(x, other: Any) -> Mask, Comparison("<", "Greater") = comparison!(|a, b| a.less(b));
+    /// A mask of the elements that are at most the other operand. NaN never is.
+    LessOrEqual(x, other: Any) -> Mask, Comparison("<=", "GreaterOrEqual") = comparison!(|a, b| a.less_or_equal(b));
+    /// A mask of the elements that are greater than the other operand. NaN never is.
+    Greater(x, other: Any) -> Mask, Comparison(">", "Less") = comparison!(|a, b| b.less(a));
+    /// A mask of the elements that are at least the other operand. NaN never is.
+    GreaterOrEqual(x, other: Any) -> Mask, Comparison(">=", "LessOrEqual") = comparison!(|a, b| b.less_or_equal(a));
+    /// A mask of the elements that are equal to the other operand. NaN never is.
+    Equal(x, other: Any) -> Mask, Method = comparison!(|a, b| a.equal(b));
+    /// A mask of the elements that are not equal to the other operand. NaN always is.
+    NotEqual(x, other: Any) -> Mask, Method = comparison!(|a, b| !a.equal(b));
+
+    /// A mask of the elements that are true in both of two masks.
+    And(left, right: Any) -> Mask, MaskOperator("&") = masks!(|a, b| a & b);
+    /// A mask of the elements that are true in either or both of two masks.
+    Or(left, right: Any) -> Mask, MaskOperator("|") = masks!(|a, b| a | b);
+    /// A mask of the elements that are true in exactly one of two masks.
+    Xor(left, right: Any) -> Mask, MaskOperator("^") = masks!(|a, b| a ^ b);
+    /// A mask of the elements that are false.
+    Not(mask: Any) -> Mask, MaskOperator("!") = masks!(|a| !a);
+
+    /// Raises each element to a bound, then lowers it to another. Either may be absent.
+    Clamp(x: Any) -> Asked, Handwritten = elementwise::clamp;
+    /// Each element from one of two operands, as a condition says.
+    Where(condition, when_true, when_false: Mixed) -> Asked, Handwritten = elementwise::choose;
+    /// <c>(x - mean) / std</c>.
+    Normalize(x, mean, std: Mixed) -> AskedFloat, Handwritten = elementwise::normalize;
+}
+
+operations! {
+    /// An operation on each line along an axis.
+    AxisOp: fn(&AxisCall) -> Result<()>;
+
+    /// The sum along an axis: 0 if it is empty, and the same bits at any thread count. Integers sum to <c>long</c>.
+    Sum(x: Any) -> Total, Reduction = axis::sum;
+    /// The sum along an axis of the elements cast to <typeparamref name="TOut"/>. Integers wrap.
+    SumAs(x: Any) -> Asked, Reduction = axis::sum;
+    /// The mean of floats along an axis: NaN if it is empty.
+    Mean(x: Any) -> Fraction, Reduction = axis::mean;
+    /// The mean along an axis of the elements cast to <typeparamref name="TOut"/>, which is a float.
+    MeanAs(x: Any) -> AskedFloat, Reduction = axis::mean;
+    /// The greatest element along an axis, or NaN if there is one.
+    Max(x: Any) -> Same, Extreme = axis::extreme::<true, false>;
+    /// The least element along an axis, or NaN if there is one.
+    Min(x: Any) -> Same, Extreme = axis::extreme::<false, false>;
+    /// The position of the first greatest element along an axis, or of the first NaN.
+    ArgMax(x: Any) -> Positions, Extreme = axis::extreme::<true, true>;
+    /// The position of the first least element along an axis, or of the first NaN.
+    ArgMin(x: Any) -> Positions, Extreme = axis::extreme::<false, true>;
+    /// <c>exp(x) / sum(exp(x))</c> along an axis, computed so that large elements do not overflow.
+    Softmax(x: Float) -> Same, Along = axis::softmax;
+    /// The greatest or least elements along an axis, best first.
+    TopK(x: NotBool) -> Same, Best = axis::top_k;
+}

@@ -1,0 +1,10 @@
+//! The limits that docs/limits.md states.
+
+/// The most axes that a tensor may have.
+pub const MAX_RANK: usize = 32;
+
+/// The most tensors that one element-wise program reads.
+pub const MAX_TENSORS: usize = 16;
+
+/// The most elements that one call visits. Only a view that repeats elements can have so many.
+pub const MAX_VISITS: usize = 1 << 36;
