@@ -1,3 +1,5 @@
+using System.Reflection;
+
 namespace Densor.Probe.Conformance;
 
 /// <summary>A case's operation through the public API: allocating, into a destination, and in place where there is such a form.</summary>
@@ -11,51 +13,44 @@ internal sealed class Forms<T, TOut>(Case item)
 
     private TensorIndex[] Indices => [.. item["indices"].Items.Select(index => index.AsIndex())];
 
-    public IEnumerable<(string Key, Tensor Result)> Results()
-    {
-        IEnumerable<Tensor> results = item["op"].Text switch
-        {
-            "clamp" or "clamp_tensor" => Clamp(item.Operand("min"), item.Operand("max")),
-            "index" => Both<T>(() => X.Index(Indices), into => X.IndexInto(into, Indices)),
-            "index_put" => [Put(X, (Tensor<T>)item["values"].AsTensor())],
-            "cast" => Both<TOut>(X.To<TOut>, X.CopyTo),
-            "compare" => [Compare((item.Find("scalar") ?? item["other"]).AsOperand())],
-            "permute" => [X.Permute(item["axes"].Integers), X.Permute(item["axes"].Integers).ToDenseTensor()],
-            "arithmetic" => Arithmetic(item.Operand("left"), item.Operand("right")),
-            "unary" => Unary(X),
-            "where" => Where((Tensor<bool>)item["condition"].AsTensor(), (Tensor<T>)item["left"].AsTensor(), (Tensor<T>)item["right"].AsTensor()),
-            "normalize" => Both<TOut>(
-                () => X.Normalize<TOut>(item.Operand("mean"), item.Operand("std")), into => X.Normalize(item.Operand("mean"), item.Operand("std"), into)),
-            "join" => Join([.. item["tensors"].Items.Select(tensor => (Tensor<T>)tensor.AsTensor())]),
-            "reduce" => Reduce(X, item["keep"].Flag),
-            "softmax" => Both<T>(() => X.Softmax(Axis), into => X.Softmax(Axis, into)),
-            "topk" => TopK((int)item["k"].Number, item["largest"].Flag),
-            string op => throw new InvalidDataException($"unknown op {op}"),
-        };
-        return results.Select((result, number) => (item["op"].Text == "topk" && number % 2 == 1 ? "positions" : "expect", result));
-    }
+    /// <summary>The destination's shape. For a case that must fail it is the one that a caller would pass, lest the call fail for that alone.</summary>
+    private int[] Shape => item.Find("expect")?["shape"].Integers ?? LikelyShape.Of(item);
 
-    private static IEnumerable<Tensor> Both<TResult>(Func<Tensor<TResult>> allocating, Action<Tensor<TResult>> into)
-        where TResult : unmanaged
+    public IEnumerable<Form> Results() => item["op"].Text switch
     {
-        Tensor<TResult> result = allocating();
-        yield return result;
-        Tensor<TResult> destination = Typed<TResult>.Strided(result.Dimensions.ToArray());
-        into(destination);
-        yield return destination;
-    }
+        "clamp" or "clamp_tensor" => Clamp(item.Operand("min"), item.Operand("max")),
+        "index" => Both<T>(() => X.Index(Indices), into => X.IndexInto(into, Indices)),
+        "index_put" => [new(() => Put(X, (Tensor<T>)item["values"].AsTensor()))],
+        "cast" => Both<TOut>(X.To<TOut>, X.CopyTo),
+        "compare" => Compare(X, (item.Find("scalar") ?? item["other"]).AsOperand()),
+        "permute" => [new(() => X.Permute(item["axes"].Integers)), new(() => X.Permute(item["axes"].Integers).ToDenseTensor())],
+        "arithmetic" => Arithmetic(item.Operand("left"), item.Operand("right")),
+        "unary" when item["fn"].Text == "neg" => Both<T>(() => -X, into => Tensor.Negate(X, into)),
+        "unary" => Method(item["fn"].Text, X),
+        "where" => Where((Tensor<bool>)item["condition"].AsTensor(), (Tensor<T>)item["left"].AsTensor(), (Tensor<T>)item["right"].AsTensor()),
+        "normalize" => Both<TOut>(
+            () => X.Normalize<TOut>(item.Operand("mean"), item.Operand("std")), into => X.Normalize(item.Operand("mean"), item.Operand("std"), into)),
+        "join" => Join([.. item["tensors"].Items.Select(tensor => (Tensor<T>)tensor.AsTensor())]),
+        "reduce" => Reduce(X, item["keep"].Flag),
+        "softmax" => Both<T>(() => X.Softmax(Axis), into => X.Softmax(Axis, into)),
+        "topk" => TopK((int)item["k"].Number, item["largest"].Flag),
+        string op => throw new InvalidDataException($"unknown op {op}"),
+    };
 
-    private Tensor[] Clamp(Operand min, Operand max)
+    private Form[] Both<TResult>(Func<Tensor<TResult>> allocating, Action<Tensor<TResult>> into)
+        where TResult : unmanaged => [new(allocating), Form.Into(Shape, into)];
+
+    private Form[] Clamp(Operand min, Operand max)
     {
         Tensor<T> x = X;
-        Tensor[] results = [.. Both<TOut>(() => x.Clamp<TOut>(min, max), into => x.Clamp(min, max, into))];
-        if (typeof(T) != typeof(TOut) || !x.Dimensions.SequenceEqual(results[0].Dimensions))
+        Form[] forms = Both<TOut>(() => X.Clamp<TOut>(min, max), into => X.Clamp(min, max, into));
+        Tensor InPlace()
         {
-            return results;
+            x.ClampInPlace(min, max);
+            return x;
         }
 
-        x.ClampInPlace(min, max);
-        return [.. results, x];
+        return typeof(T) == typeof(TOut) && x.Dimensions.SequenceEqual(Shape) ? [.. forms, new(InPlace)] : forms;
     }
 
     private Tensor<T> Put(Tensor<T> x, Tensor<T> values)
@@ -72,17 +67,17 @@ internal sealed class Forms<T, TOut>(Case item)
         return x;
     }
 
-    private DenseTensor<bool> Compare(Operand other) => item["cmp"].Text switch
+    private Form[] Compare(Tensor<T> x, Operand other) => item["cmp"].Text switch
     {
-        "lt" => X < other,
-        "le" => X <= other,
-        "gt" => X > other,
-        "ge" => X >= other,
-        "eq" => X.Equal(other),
-        _ => X.NotEqual(other),
+        "lt" => Both<bool>(() => x < other, into => x.Less(other, into)),
+        "le" => Both<bool>(() => x <= other, into => x.LessOrEqual(other, into)),
+        "gt" => Both<bool>(() => x > other, into => x.Greater(other, into)),
+        "ge" => Both<bool>(() => x >= other, into => x.GreaterOrEqual(other, into)),
+        "eq" => Both<bool>(() => x.Equal(other), into => x.Equal(other, into)),
+        _ => Both<bool>(() => x.NotEqual(other), into => x.NotEqual(other, into)),
     };
 
-    private IEnumerable<Tensor> Arithmetic(Operand left, Operand right)
+    private Form[] Arithmetic(Operand left, Operand right)
     {
         // An operator's result has the type of its left tensor, so it cannot spell every case.
         bool scalarFirst = item["left"].Find("dtype") is null;
@@ -94,33 +89,30 @@ internal sealed class Forms<T, TOut>(Case item)
             "mul" => (() => scalarFirst ? left * x : x * right, Tensor.Multiply),
             _ => (() => scalarFirst ? left / x : x / right, Tensor.Divide),
         };
-        if (typeof(T) == typeof(TOut))
-        {
-            yield return forms.Operator();
-        }
-
-        Tensor<TOut> destination = Typed<TOut>.Strided(item.Find("expect")?["shape"].Integers ?? x.Dimensions.ToArray());
-        forms.Into(left, right, destination);
-        yield return destination;
+        Form into = Form.Into<TOut>(Shape, into => forms.Into(left, right, into));
+        return typeof(T) == typeof(TOut) ? [new(forms.Operator), into] : [into];
     }
 
-    private IEnumerable<Tensor> Unary(Tensor<T> x) => item["fn"].Text switch
+    /// <summary>The generated forms of a method, found by PyTorch's name for it, so that a new row of the table needs no line here.</summary>
+    private Form[] Method(string name, Tensor<T> x, params object[] operands)
     {
-        "neg" => [-x],
-        "abs" => Both<T>(x.Abs, x.Abs),
-        "sqrt" => Both<T>(x.Sqrt, x.Sqrt),
-        "exp" => Both<T>(x.Exp, x.Exp),
-        _ => Both<T>(x.Sigmoid, x.Sigmoid),
-    };
+        name = name.Replace("_", "", StringComparison.Ordinal);
+        object Call(object target, object[] arguments) => target.GetType().GetMethods()
+            .Single(method => method.Name.Equals(name, StringComparison.OrdinalIgnoreCase) && method.GetParameters().Length == arguments.Length)
+            .Invoke(target, BindingFlags.DoNotWrapExceptions, null, arguments, null)!;
+        return name.StartsWith("is", StringComparison.Ordinal)
+            ? Both<bool>(() => (Tensor<bool>)Call(x, operands), into => Call(x, [.. operands, into]))
+            : Both<T>(() => (Tensor<T>)Call(x, operands), into => Call(x, [.. operands, into]));
+    }
 
-    private static IEnumerable<Tensor> Where(Tensor<bool> condition, Tensor<T> left, Tensor<T> right) =>
+    private Form[] Where(Tensor<bool> condition, Tensor<T> left, Tensor<T> right) =>
         Both<T>(() => Tensor.Where(condition, left, right), into => Tensor.Where(condition, left, right, into));
 
-    private IEnumerable<Tensor> Join(Tensor<T>[] tensors) => item["fn"].Text == "cat"
+    private Form[] Join(Tensor<T>[] tensors) => item["fn"].Text == "cat"
         ? Both<T>(() => Tensor.Concat<T>(tensors, Axis), into => Tensor.Concat(tensors, Axis, into))
         : Both<T>(() => Tensor.Stack<T>(tensors, Axis), into => Tensor.Stack(tensors, Axis, into));
 
-    private IEnumerable<Tensor> Reduce(Tensor<T> x, bool keep) => (item["fn"].Text, item.Find("out_dtype") is null) switch
+    private Form[] Reduce(Tensor<T> x, bool keep) => (item["fn"].Text, item.Find("out_dtype") is null) switch
     {
         ("sum", true) => Both<T>(() => x.Sum(Axis, keep), into => x.Sum(Axis, keep, into)),
         ("sum", false) => Both<TOut>(() => x.Sum<TOut>(Axis, keep), into => x.Sum<TOut>(Axis, keep, into)),
@@ -132,11 +124,10 @@ internal sealed class Forms<T, TOut>(Case item)
         _ => Both<long>(() => x.ArgMin(Axis, keep), into => x.ArgMin(Axis, keep, into)),
     };
 
-    private Tensor[] TopK(int k, bool largest)
-    {
-        (DenseTensor<T> values, DenseTensor<long> positions) = X.TopK(k, Axis, largest);
-        (Tensor<T> intoValues, Tensor<long> intoPositions) = (Typed<T>.Strided(values.Dimensions.ToArray()), Typed<long>.Strided(values.Dimensions.ToArray()));
-        X.TopK(k, Axis, largest, intoValues, intoPositions);
-        return [values, positions, intoValues, intoPositions];
-    }
+    private Form[] TopK(int k, bool largest) =>
+    [
+        .. Both<T>(() => X.TopK(k, Axis, largest).Values, into => X.TopK(k, Axis, largest, into, Typed<long>.Strided(Shape))),
+        new(() => X.TopK(k, Axis, largest).Positions, "positions"),
+        Form.Into<long>(Shape, into => X.TopK(k, Axis, largest, Typed<T>.Strided(Shape), into), "positions"),
+    ];
 }

@@ -14,29 +14,22 @@ internal static class Judge
         return outputs.Select(each => FaultOf(item, input, each)).FirstOrDefault(fault => fault is not null);
     }
 
-    private static string? FaultOf(Case item, string input, string output)
+    private static string? FaultOf(Case item, string input, string output) =>
+        Typed.Of(input).Run(item, Typed.Of(output)).Select(form => FaultOf(item, form)).DefaultIfEmpty("it has no form").FirstOrDefault(fault => fault is not null);
+
+    private static string? FaultOf(Case item, Form form)
     {
         string? error = item.Find("error")?.Text;
         try
         {
-            foreach ((string key, Tensor result) in Typed.Of(input).Run(item, Typed.Of(output)))
-            {
-                if (error is not null)
-                {
-                    return $"expected an {error} error, got {result}";
-                }
-
-                if (!Typed.Of(item[key]["dtype"].Text).Matches(item[key], result, item.Find("tolerance")))
-                {
-                    return $"expected {item[key].AsTensor()}\ngot {result}";
-                }
-            }
-
-            return null;
+            Tensor result = form.Run();
+            return error is not null ? $"expected an {error} error, got {result}"
+                : Typed.Of(item[form.Key]["dtype"].Text).Matches(item[form.Key], result, item.Find("tolerance")) ? null
+                : $"expected {item[form.Key].AsTensor()}\ngot {result}";
         }
-        catch (Exception failure) when (failure is ArgumentException or IndexOutOfRangeException)
+        catch (Exception failure) when (failure is ArgumentException or IndexOutOfRangeException or DivideByZeroException)
         {
-            return error == (failure is ArgumentException ? "argument" : "index") ? null : failure.ToString();
+            return error == (failure is ArgumentException ? "argument" : failure is DivideByZeroException ? "zero" : "index") ? null : failure.ToString();
         }
     }
 }

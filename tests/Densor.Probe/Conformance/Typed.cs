@@ -30,10 +30,10 @@ internal abstract class Typed
 
     public abstract bool Matches(Case expected, Tensor actual, Case? tolerance);
 
-    /// <summary>Each result of a case whose input has this dtype, with the key of what it should be.</summary>
-    public abstract IEnumerable<(string Key, Tensor Result)> Run(Case item, Typed output);
+    /// <summary>Each form of a case whose input has this dtype.</summary>
+    public abstract IEnumerable<Form> Run(Case item, Typed output);
 
-    public abstract IEnumerable<(string Key, Tensor Result)> RunFrom<TIn>(Case item)
+    public abstract IEnumerable<Form> RunFrom<TIn>(Case item)
         where TIn : unmanaged;
 }
 
@@ -79,7 +79,7 @@ internal sealed class Typed<T>(Func<T, double> floatValue) : Typed
             && ((Tensor<T>)Decode(expected)).Zip(typed[TensorIndex.Ellipsis]).All(pair => Agree(pair.First, pair.Second));
     }
 
-    public override IEnumerable<(string Key, Tensor Result)> Run(Case item, Typed output) => output.RunFrom<T>(item);
+    public override IEnumerable<Form> Run(Case item, Typed output) => output.RunFrom<T>(item);
 
-    public override IEnumerable<(string Key, Tensor Result)> RunFrom<TIn>(Case item) => new Forms<TIn, T>(item).Results();
+    public override IEnumerable<Form> RunFrom<TIn>(Case item) => new Forms<TIn, T>(item).Results();
 }

@@ -4,7 +4,7 @@ namespace Densor.Tests;
 
 public class ConformanceTests
 {
-    private static readonly string[] Files = [InCheckout("tests/conformance/cases.jsonl.gz"), InCheckout("tests/conformance/pipeline.jsonl.gz")];
+    private static readonly string[] Files = Directory.GetFiles(InCheckout("tests/conformance"), "*.jsonl.gz");
     private static readonly ILookup<string, Case> Cases = Files.SelectMany(Case.ReadAll).ToLookup(item => item["op"].Text);
 
     public static TheoryData<string> Operations => [.. Cases.Select(group => group.Key)];
@@ -15,16 +15,26 @@ public class ConformanceTests
         Assert.All(Cases[operation], item => Assert.True(Judge.FaultOf(item) is var fault && fault is null, $"{item.Id}: {fault}"));
 
     [Theory]
-    [InlineData("DENSOR_THREADS", "1", "1 threads")]
-    [InlineData("DENSOR_SIMD", "scalar", "scalar")]
-    [InlineData("DENSOR_SIMD", "sse2", "threads")]
-    [InlineData("DENSOR_SIMD", "avx2", "threads")]
-    public void EveryCase_PassesUnder(string name, string value, string shown)
+    [Trait("Speed", "Slow")]
+    [InlineData("scalar", 1)]
+    [InlineData("sse2", 3)]
+    [InlineData("avx2", 1)]
+    public void EveryCase_PassesUnder(string cap, int threads)
     {
-        (int code, string text) = RunProgram("Densor.Probe", ["conformance", .. Files], null, (name, value));
-        Assert.Contains("9000 passed, 0 failed", text);
-        Assert.Contains(shown, text);
+        string[] levels = ["scalar", "sse2", "avx2", "avx512"];
+        string best = TensorRuntime.SimdLevel;
+        Assert.SkipWhen(cap != "scalar" && Array.IndexOf(levels, best) <= Array.IndexOf(levels, cap), $"{best} is what the other tests ran at.");
+        (int code, string text) = RunProgram("Densor.Probe", ["conformance", .. Files], null, ("DENSOR_SIMD", cap), ("DENSOR_THREADS", $"{threads}"));
+        Assert.Contains($", {cap}, {threads} threads\n{Cases.Sum(group => group.Count())} passed, 0 failed", text);
         Assert.Equal(0, code);
+    }
+
+    [Fact]
+    public void ACaseThatMustFail_ReachesItsDestinationForm()
+    {
+        Case item = Cases["index"].First(item => item.Find("error")?.Text == "index" && !LikelyShape.Of(item).SequenceEqual(item["input"]["shape"].Integers));
+        Typed typed = Typed.Of(item["input"]["dtype"].Text);
+        Assert.Equal([true, true], typed.Run(item, typed).Select(form => Record.Exception(form.Run) is IndexOutOfRangeException));
     }
 
     [Theory]

@@ -2,59 +2,67 @@ namespace Densor.Tests;
 
 public class RaceTests
 {
-    private const int Guard = -7;
+    private const string Changed = "a mask or an index changed while it was being read";
 
     [Theory]
     [InlineData(1)]
     [InlineData(3)]
     public void AMaskRewrittenDuringTheCall_GivesRealElementsOrAnException(int width)
     {
-        const int Count = 300_000;
+        const int Count = 100_000;
         (DenseTensor<int> x, bool[] mask) = (A(Count, width) + 1, new bool[Count]);
         var random = new Random(1);
-        While(() => mask.AsSpan(random.Next(Count - 5000), 5000).Fill(random.Next(2) == 0), () =>
-        {
-            // Leave old data where the next result may be allocated.
-            new DenseTensor<int>(Count).Fill(Guard);
-            int[] kept = x[mask].ToArray();
-            Assert.True(kept.Zip(kept.Prepend(0)).All(pair => pair.First > pair.Second && pair.First <= x.Length));
-        });
+        Race(
+            () => mask.AsSpan(random.Next(Count - 5000), 5000).Fill(random.Next(2) == 0),
+            failure => failure is InvalidOperationException { Message: Changed },
+            () =>
+            {
+                // Leave old data where the next result may be allocated.
+                new DenseTensor<int>(Count).Fill(-7);
+                int[] kept = x[mask].ToArray();
+                Assert.True(kept.Zip(kept.Prepend(0)).All(pair => pair.First > pair.Second && pair.First <= x.Length));
+            });
     }
 
     [Fact]
-    public void AMaskRewrittenDuringAWrite_StaysInsideTheDestination()
+    public void AMaskRewrittenDuringACall_StaysInsideBothTensors()
     {
-        (DenseTensor<int> x, bool[] mask) = (A(200_000), [.. Enumerable.Range(0, 200_000).Select(i => i % 2 == 0)]);
-        Guarded(100_000, destination => While(
-            () => Array.ForEach([true, false], truth => Enumerable.Range(0, 40).ToList().ForEach(i => Volatile.Write(ref mask[199_999 - (2 * i)], truth))),
+        using GuardedMemory x = new(200_000), picked = new(100_000);
+        bool[] mask = [.. Enumerable.Range(0, 200_000).Select(i => i % 2 == 0)];
+        Action[] calls = [() => x.Tensor.IndexInto(picked.Tensor, mask), () => x.Tensor[mask] = picked.Tensor];
+        int turn = 0;
+        Assert.All(calls, call => Race(
             () =>
             {
-                x.IndexInto(destination, mask);
-                x[mask] = destination;
-            }));
+                for (int i = 0; i < 40; i++)
+                {
+                    Volatile.Write(ref mask[^(1 + (2 * i))], turn % 2 == 0);
+                }
+
+                turn++;
+            },
+            failure => failure is InvalidOperationException { Message: Changed } || (failure is ArgumentException && failure.Message.Contains("shape [100000]", StringComparison.Ordinal)),
+            call));
     }
 
     [Fact]
     public void PositionsRewrittenDuringTheCall_NeverLeaveTheTensor()
     {
-        long[] ids = new long[100_000], hostile = [1000, -1001, long.MinValue, 1L << 32, 1L << 40];
+        long[] ids = new long[100_000], hostile = [1024, -1025, 1500, long.MinValue, 1L << 32, 1L << 40];
+        using var table = new GuardedMemory(1024);
+        table.Tensor.Fill(1);
         var random = new Random(1);
-        Guarded(1000, table => While(
+        Action[] calls = [() => Assert.Equal(1, table.Tensor.Index(ids).Min(0).Item()), () => table.Tensor.IndexPut(2, ids), () => table.Tensor.IndexAccumulate(1, ids)];
+        int at = 0;
+        Assert.All(calls, call => Race(
             () =>
             {
-                ref long id = ref ids[random.Next(ids.Length)];
-                Volatile.Write(ref id, hostile[random.Next(hostile.Length)]);
-                Thread.SpinWait(20);
-                Volatile.Write(ref id, 999);
-                Thread.SpinWait(20);
+                bool harmless = ids[at] is 0 or 1023;
+                at = harmless ? random.Next(ids.Length) : at;
+                Volatile.Write(ref ids[at], harmless ? hostile[random.Next(hostile.Length)] : 1023);
             },
-            () =>
-            {
-                table.Fill(1);
-                Assert.Equal(1, table.Index(ids).Min());
-                table.IndexPut(2, ids);
-                table.IndexAccumulate(1, ids);
-            }));
+            failure => failure is IndexOutOfRangeException or InvalidOperationException { Message: Changed },
+            call));
     }
 
     [Fact]
@@ -65,8 +73,7 @@ public class RaceTests
             GC.Collect(2, GCCollectionMode.Forced, blocking: true, compacting: true);
             Thread.Sleep(5);
         },
-        () => Task.WaitAll([.. Enumerable.Range(0, 64).Select(caller => Task.Factory.StartNew(() => Call(caller), TaskCreationOptions.LongRunning))]),
-        rounds: 1);
+        () => Task.WaitAll([.. Enumerable.Range(0, 64).Select(caller => Task.Factory.StartNew(() => Call(caller), TaskCreationOptions.LongRunning))]));
 
     private static void Call(int caller)
     {
@@ -80,16 +87,32 @@ public class RaceTests
         }
     }
 
-    /// <summary>Gives <paramref name="use"/> a tensor between guard elements, which must stay as they are.</summary>
-    private static void Guarded(int length, Action<Tensor<int>> use)
+    /// <summary>Repeats a call, which must succeed often and fail only in its own way, while another thread disturbs it at uneven intervals.</summary>
+    private static void Race(Action disturb, Func<Exception, bool> isItsOwn, Action call)
     {
-        int[] memory = [.. Enumerable.Repeat(Guard, length + 2000)];
-        use(Tensor.FromMemory(memory, [length], [1], offset: 1000));
-        Assert.All([.. memory[..1000], .. memory[^1000..]], element => Assert.Equal(Guard, element));
+        var pauses = new Random(2);
+        While(
+            () =>
+            {
+                disturb();
+                Thread.SpinWait(1 << pauses.Next(17));
+            },
+            () =>
+            {
+                int successes = 0;
+                for (int round = 0; round < 200 || (successes < 20 && round < 100_000); round++)
+                {
+                    Exception? failure = Record.Exception(call);
+                    Assert.True(failure is null || isItsOwn(failure), failure?.ToString());
+                    successes += failure is null ? 1 : 0;
+                }
+
+                Assert.InRange(successes, 20, int.MaxValue);
+            });
     }
 
-    /// <summary>Repeats <paramref name="call"/> while another thread repeats <paramref name="disturb"/>. It may fail only by saying why.</summary>
-    private static void While(Action disturb, Action call, int rounds = 300)
+    /// <summary>Makes a call while another thread repeats <paramref name="disturb"/>.</summary>
+    private static void While(Action disturb, Action call)
     {
         bool stop = false;
         var thread = new Thread(() =>
@@ -102,13 +125,7 @@ public class RaceTests
         thread.Start();
         try
         {
-            for (int round = 0; round < rounds; round++)
-            {
-                Exception? failure = Record.Exception(call);
-                Assert.True(
-                    failure is null or IndexOutOfRangeException or ArgumentException || failure.Message == "a mask or an index changed while it was being read",
-                    failure?.ToString());
-            }
+            call();
         }
         finally
         {

@@ -124,7 +124,7 @@ impl<const N: usize> Tiling<N> {
         };
         // A transposing tile is about square.
         let least_rows =
-            if self.transposes { fit(self.rows.len, capacity.isqrt().min(capacity.div_ceil(SHORT_AXIS))) } else { 1 };
+            if self.transposes { fit(self.rows.len, capacity.isqrt().min((capacity / SHORT_AXIS).max(1))) } else { 1 };
         let cols = fit(self.cols.len, capacity / least_rows);
         Extent { rows: fit(self.rows.len, capacity / cols), cols }
     }

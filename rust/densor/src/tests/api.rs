@@ -33,3 +33,33 @@ fn refuses_bad_input_with_its_values() {
     assert_eq!(crate::copy(&deep, &mut y).unwrap_err().to_string(), "rank 33 is above the limit of 32");
     assert_eq!(crate::index(&x, &[Selector::array(1, &array![0i64])]).unwrap_err().kind(), ErrorKind::Index);
 }
+
+/// The bytes between an ndarray view's elements may be lent to another thread, so the channel split must not read them.
+#[test]
+fn never_reads_between_the_elements_of_a_view() {
+    let _turn = exclusively();
+    crate::cpu::choose_level(crate::cpu::Level::Avx2);
+    let pixels = Array2::from_shape_fn((500, 4), |(pixel, channel)| (pixel + channel) as u64);
+    let mut planes = Array2::<u64>::zeros((1, 500));
+    let gaps = || pixels.slice(s![.., 1]).into_iter().map(|gap| std::ptr::from_ref(gap).cast::<u8>());
+    let pairs = pixels.view().into_shape_with_order((1000, 2)).unwrap();
+    gaps().for_each(|gap| sanitizer::poison(gap, 8, true));
+    let copied = crate::copy(&pairs.slice(s![..500, ..1]).t(), &mut planes);
+    gaps().for_each(|gap| sanitizer::poison(gap, 8, false));
+    copied.unwrap();
+    assert_eq!(planes, pairs.slice(s![..500, ..1]).t());
+}
+
+mod sanitizer {
+    /// Under AddressSanitizer, makes any access to these bytes an error, or allows it again.
+    pub fn poison(_at: *const u8, _len: usize, _poisoned: bool) {
+        #[cfg(sanitized)]
+        {
+            unsafe extern "C" {
+                safe fn __asan_poison_memory_region(at: *const u8, len: usize);
+                safe fn __asan_unpoison_memory_region(at: *const u8, len: usize);
+            }
+            (if _poisoned { __asan_poison_memory_region } else { __asan_unpoison_memory_region })(_at, _len);
+        }
+    }
+}

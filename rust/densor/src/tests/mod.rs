@@ -1,5 +1,6 @@
 //! Seeded property tests: each kernel against a plain ndarray model, over random layouts, at every SIMD level,
 //! on one thread and on several. A failure prints its seed; `DENSOR_TEST_SEED` runs other ones.
+//! `DENSOR_TEST_STEP=N` runs every Nth case.
 
 mod api;
 mod axis;
@@ -9,6 +10,7 @@ mod index;
 mod model;
 mod npy;
 mod pool;
+mod races;
 mod test_tensor;
 mod wide_elements;
 
@@ -40,7 +42,8 @@ fn at_every_setting(mut check: impl FnMut()) {
 /// Runs `case` on each of `inputs`, with a generator of its own.
 fn for_cases<T: std::fmt::Debug>(inputs: impl IntoIterator<Item = T>, case: impl Fn(&mut Rng, &T)) {
     let _turn = exclusively();
-    for (number, input) in inputs.into_iter().enumerate() {
+    let step = std::env::var("DENSOR_TEST_STEP").map_or(1, |step| step.parse().unwrap());
+    for (number, input) in inputs.into_iter().enumerate().step_by(step) {
         let mut rng = Rng::with_seed(seed() << 32 | number as u64);
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| case(&mut rng, &input))) {
             eprintln!("case {number}, {input:?}, at {:?}; replay with DENSOR_TEST_SEED={}", cpu::level(), seed());

@@ -6,7 +6,7 @@ use crate::memory::{Buffer, Item, View, ViewMut};
 use crate::types::DType;
 use fastrand::Rng;
 use ndarray::{ArrayD, Dimension};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 pub struct TestTensor {
     bytes: Box<[Cell<u8>]>,
@@ -17,6 +17,7 @@ pub struct TestTensor {
     pub dims: Vec<usize>,
     pub strides: Vec<isize>,
     offset: isize,
+    starts: OnceCell<Vec<usize>>,
 }
 
 impl TestTensor {
@@ -48,17 +49,21 @@ impl TestTensor {
 
     /// Moves the first element to so many bytes past `other`'s, modulo 4 KiB. That leaves bytes to spare.
     pub fn placed(mut self, other: &Self, distance: usize) -> Self {
-        let bytes: Box<[_]> = vec![Cell::new(0); self.initial.len() + 4096].into();
+        let bytes: Box<[_]> = cells(vec![0; self.initial.len() + 4096]);
         let first = bytes.as_ptr().addr() + self.skew + self.offset as usize * self.item.size();
         let gap = (other.view().origin().0.addr() + distance).wrapping_sub(first) % 4096;
         self.initial = [&vec![0xa5; gap], &self.initial[..], &vec![0xa5; 4096 - gap]].concat();
-        (self.bytes, self.skew) = (bytes, self.skew + gap);
+        (self.bytes, self.skew, self.starts) = (bytes, self.skew + gap, OnceCell::new());
         self.reset();
         self
     }
 
     fn with(mut self, elements: &ArrayD<Bits>) -> Self {
-        self.initial = self.bytes_with(elements);
+        let (size, mut bytes) = (self.item.size(), self.initial.clone());
+        for (&start, element) in self.starts().iter().zip(elements.as_standard_layout().as_slice().unwrap()) {
+            bytes[start..start + size].copy_from_slice(&element.to_le_bytes()[..size]);
+        }
+        self.initial = bytes;
         self.reset();
         self
     }
@@ -70,9 +75,13 @@ impl TestTensor {
         let len = 1 + extents().map(isize::unsigned_abs).sum::<usize>();
         let palette: Vec<_> = (0..rng.usize(3..200)).map(|_| random_element(rng, item).to_le_bytes()).collect();
         let mut initial = vec![0; skew];
-        (0..len).for_each(|_| initial.extend_from_slice(&palette[rng.usize(..palette.len())][..item.size()]));
-        let bytes = initial.iter().copied().map(Cell::new).collect();
-        Self { bytes, initial, skew, item, dims: dims.to_vec(), strides, offset }
+        // A long buffer repeats after a prime number of elements, which no stride or tile shares.
+        (0..len.min(10_007)).for_each(|_| initial.extend_from_slice(&palette[rng.usize(..palette.len())][..item.size()]));
+        while initial.len() < skew + len * item.size() {
+            initial.extend_from_within(skew..initial.len().min(2 * skew + len * item.size() - initial.len()));
+        }
+        let bytes = cells(initial.clone());
+        Self { bytes, initial, skew, item, dims: dims.to_vec(), strides, offset, starts: OnceCell::new() }
     }
 
     pub fn view(&self) -> View<'_> {
@@ -92,54 +101,80 @@ impl TestTensor {
     }
 
     /// Where each element starts, in row-major order.
-    fn starts(&self) -> Vec<usize> {
-        let along = |starts: Vec<isize>, (&dim, &stride): (&usize, &isize)| {
-            starts.iter().flat_map(|start| (0..dim as isize).map(move |i| start + i * stride)).collect()
-        };
-        let starts = self.dims.iter().zip(&self.strides).fold(vec![self.offset], along);
-        starts.into_iter().map(|start| self.skew + start as usize * self.item.size()).collect()
+    fn starts(&self) -> &[usize] {
+        self.starts.get_or_init(|| {
+            let size = self.item.size();
+            self.dims.iter().zip(&self.strides).fold(vec![self.skew + self.offset as usize * size], |starts, (&dim, stride)| {
+                let mut finer = Vec::with_capacity(starts.len() * dim);
+                for start in starts {
+                    finer.extend((0..dim as isize).map(|i| start.wrapping_add_signed(i * stride * size as isize)));
+                }
+                finer
+            })
+        })
+    }
+
+    /// A copy of the buffer as it is now.
+    fn now(&self) -> Vec<u8> {
+        // SAFETY: a cell is its byte, and nothing writes meanwhile.
+        unsafe { std::slice::from_raw_parts(self.bytes.as_ptr().cast::<u8>(), self.bytes.len()) }.to_vec()
+    }
+
+    #[inline(always)]
+    fn element(&self, bytes: &[u8], start: usize) -> Bits {
+        let mut element = [0; 16];
+        match self.item.size() {
+            1 => return bytes[start].into(),
+            2 => element[..2].copy_from_slice(&bytes[start..start + 2]),
+            4 => element[..4].copy_from_slice(&bytes[start..start + 4]),
+            8 => element[..8].copy_from_slice(&bytes[start..start + 8]),
+            size => element[..size].copy_from_slice(&bytes[start..start + size]),
+        }
+        Bits::from_le_bytes(element)
     }
 
     /// The elements as they are now.
     pub fn elements(&self) -> ArrayD<Bits> {
-        let element = |start: usize| {
-            self.bytes[start..start + self.item.size()]
-                .iter()
-                .rev()
-                .fold(0, |bits, byte| bits << 8 | Bits::from(byte.get()))
-        };
-        ArrayD::from_shape_vec(&self.dims[..], self.starts().into_iter().map(element).collect()).unwrap()
+        let now = self.now();
+        ArrayD::from_shape_vec(&self.dims[..], self.starts().iter().map(|&at| self.element(&now, at)).collect()).unwrap()
     }
 
     pub fn values(&self) -> ArrayD<Value> {
-        self.elements().mapv(|bits| model::value(self.dtype(), bits))
+        let dtype = self.dtype();
+        self.elements().mapv(|bits| model::value(dtype, bits))
     }
 
-    fn bytes_with(&self, elements: &ArrayD<Bits>) -> Vec<u8> {
-        let mut bytes = self.initial.clone();
-        for (start, element) in self.starts().into_iter().zip(elements) {
-            bytes[start..start + self.item.size()].copy_from_slice(&element.to_le_bytes()[..self.item.size()]);
-        }
-        bytes
-    }
-
-    fn reset(&self) {
-        self.bytes.iter().zip(&self.initial).for_each(|(byte, &initial)| byte.set(initial));
+    pub fn reset(&self) {
+        // SAFETY: the lengths are equal, and cells may be written.
+        unsafe { self.initial.as_ptr().copy_to_nonoverlapping(self.bytes.as_ptr().cast_mut().cast(), self.bytes.len()) }
     }
 
     /// Asserts that the elements are `expected`, any NaN for any other, and that no other byte changed. Then undoes the change.
     pub fn check(&self, expected: &ArrayD<Bits>) {
-        let found = self.elements();
-        assert_eq!(found.shape(), expected.shape());
+        assert_eq!(self.dims, expected.shape());
+        let (now, size, in_order) = (self.now(), self.item.size(), expected.as_standard_layout());
         let is_nan = |bits| self.item.dtype().is_ok_and(|dtype| model::value(dtype, bits).is_nan());
-        if let Some(at) = found.iter().zip(expected).position(|(&a, &b)| a != b && !(is_nan(a) && is_nan(b))) {
-            let (index, bits) = found.indexed_iter().nth(at).unwrap();
-            let (item, strides) = (self.item, &self.strides);
-            panic!("{item} with strides {strides:?} has {bits:x} at {:?}, not {:x}", index.slice(), expected[&index]);
+        for (number, (&start, &wanted)) in self.starts().iter().zip(in_order.as_slice().unwrap()).enumerate() {
+            let bits = self.element(&now, start);
+            if bits != wanted && !(is_nan(bits) && is_nan(wanted)) {
+                let (index, strides) = (expected.indexed_iter().nth(number).unwrap().0, &self.strides);
+                panic!("{} with strides {strides:?} has {bits:x} at {:?}, not {wanted:x}", self.item, index.slice());
+            }
         }
-        assert!(self.bytes.iter().map(Cell::get).eq(self.bytes_with(&found)), "a byte outside the view changed");
+        let (mut undone, dense) = (now, self.starts().len() * size + self.skew == self.initial.len() && !self.strides.contains(&0));
+        if dense {
+            undone[self.skew..].copy_from_slice(&self.initial[self.skew..]);
+        } else {
+            self.starts().iter().for_each(|&at| undone[at..at + size].copy_from_slice(&self.initial[at..at + size]));
+        }
+        assert!(undone == self.initial, "a byte outside the view changed");
         self.reset();
     }
+}
+
+fn cells(bytes: Vec<u8>) -> Box<[Cell<u8>]> {
+    // SAFETY: a cell is its byte.
+    unsafe { Box::from_raw(Box::into_raw(bytes.into_boxed_slice()) as *mut [Cell<u8>]) }
 }
 
 /// Dense in row-major order, in another order, or with gaps and reversed axes too.
