@@ -1,5 +1,6 @@
 using Densor;
 using Microsoft.ML.OnnxRuntime;
+using Samples;
 using SemanticSearch;
 
 if (args is not ([_, _] or [_, _, "--model", _]) || string.IsNullOrWhiteSpace(args[1]))
