@@ -1,22 +1,21 @@
 using Densor;
 using Microsoft.ML.OnnxRuntime;
-using Microsoft.ML.Tokenizers;
 
 namespace SemanticSearch;
 
 /// <summary>Turns texts into vectors of length 1 with all-MiniLM-L6-v2.</summary>
 public sealed class Embedder(string folder) : IDisposable
 {
-    private const int MaxTokens = 512;
+    // The model's sentence-transformers configuration, though the network has positions for 512.
+    private const int MaxTokens = 256;
 
-    private readonly BertTokenizer _tokenizer = BertTokenizer.Create(Path.Join(folder, Model.Vocabulary), new BertOptions { RemoveNonSpacingMarks = true });
+    private readonly Tokenizer _tokenizer = new(Path.Join(folder, Model.Vocabulary));
     private readonly InferenceSession _session = new(Path.Join(folder, Model.Network));
 
     /// <summary>One row of token ids for each text, padded with zeros, and a mask that is 1 where they are real.</summary>
     public (DenseTensor<long> Ids, DenseTensor<long> Mask) Tokenize(IReadOnlyList<string> texts)
     {
-        // The tokeniser would drop a tab, and so join the words beside it.
-        int[][] tokens = [.. texts.Select(text => _tokenizer.EncodeToIds(text.Replace('\t', ' '), MaxTokens, out _, out _).ToArray())];
+        int[][] tokens = [.. texts.Select(text => _tokenizer.Encode(text, MaxTokens))];
         int[] shape = [texts.Count, tokens.Max(row => row.Length)];
         (DenseTensor<long> ids, DenseTensor<long> mask) = (new(shape), new(shape));
         foreach ((int text, int[] row) in tokens.Index())

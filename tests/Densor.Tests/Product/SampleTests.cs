@@ -1,5 +1,4 @@
 using System.IO.Compression;
-using SemanticSearch;
 
 namespace Densor.Tests;
 
@@ -47,46 +46,5 @@ public sealed class SampleTests : IDisposable
         Holds(Tensor.Concat([boxes, scores[.., None], classes[.., None].To<float>()], axis: 1), expected.Dimensions.ToArray(), Values(expected));
         Holds(Detections.Decoder.Decode(output, threshold: 2).Boxes, [0, 4]);
         Assert.Contains("synthetic", RunProgram("Detections", []).Text);
-    }
-
-    [Fact]
-    public async Task SemanticSearch_EmbedsAsPythonDoes()
-    {
-        string folder = await ModelOrSkip();
-        using var embedder = new Embedder(folder);
-        string[] texts = ["The cat sat on the mat.", "Crème\tbrûlée, 猫!", "x", string.Join(' ', Enumerable.Range(0, 2000))];
-        (DenseTensor<long> ids, DenseTensor<long> mask) = embedder.Tokenize(texts);
-        Holds(ids[0, ..10], [10], 101, 1996, 4937, 2938, 2006, 1996, 13523, 1012, 102, 0);
-        Assert.Equal(Values(embedder.Tokenize(["creme brulee, 猫!"]).Ids), Values(ids[1, mask[1, ..] > 0]));
-        Assert.Equal((512, 102), (ids.Dimensions[1], ids[3, ^1]));
-
-        Npy.Save(_scratch["ids.npy"], ids);
-        Npy.Save(_scratch["mask.npy"], mask);
-        RunPython("embeddings.py", Path.Join(folder, Model.Network), _scratch.Folder);
-        Assert.InRange((embedder.Embed(texts) - Npy.Load<float>(_scratch["embeddings.npy"])).Abs().Reshape(-1).Max(0).Item(), 0, 1e-5f);
-    }
-
-    [Fact]
-    public async Task SemanticSearch_RanksLinesAcrossBatches()
-    {
-        await ModelOrSkip();
-        File.WriteAllLines(_scratch["lines.txt"], [.. Enumerable.Range(0, 70).Select(i => $"Invoice {i} is overdue."), "", "  ", "A kitten is asleep on the sofa."]);
-        (int code, string text) = RunProgram("SemanticSearch", [_scratch["lines.txt"], "sleeping cat"]);
-        string[] results = [.. text.Split('\n').Where(line => line.Contains(" line ", StringComparison.Ordinal))];
-        Assert.Equal((0, 5), (code, results.Length));
-        Assert.EndsWith("line 73: A kitten is asleep on the sofa.", results[0]);
-    }
-
-    private static async Task<string> ModelOrSkip()
-    {
-        try
-        {
-            return await Model.DownloadAsync();
-        }
-        catch (IOException failure)
-        {
-            Assert.Skip($"The model cannot be had: {failure.Message}");
-            throw;
-        }
     }
 }

@@ -1,0 +1,64 @@
+using System.Text.Json;
+using SemanticSearch;
+
+namespace Densor.Tests;
+
+public sealed class SemanticSearchTests : IDisposable
+{
+    private readonly Scratch _scratch = new();
+
+    public void Dispose() => _scratch.Dispose();
+
+    [Fact]
+    public async Task TokenIds_AreHuggingFaces()
+    {
+        string folder = await ModelOrSkip();
+        RunPython("token_ids.py", Path.Join(folder, Model.Vocabulary), _scratch["ids.json"]);
+        using var embedder = new Embedder(folder);
+        Dictionary<string, long[]> cases = JsonSerializer.Deserialize<Dictionary<string, long[]>>(File.ReadAllText(_scratch["ids.json"]))!;
+        Assert.InRange(cases.Count, 1000, int.MaxValue);
+        Assert.Empty(cases.Where(it => !embedder.Tokenize([it.Key]).Ids.ToArray().SequenceEqual(it.Value)).Select(it => JsonSerializer.Serialize(it.Key)).ToArray());
+    }
+
+    [Fact]
+    public async Task Embedder_EmbedsAsPythonDoes()
+    {
+        string folder = await ModelOrSkip();
+        using var embedder = new Embedder(folder);
+        string[] texts = ["The cat sat on the mat.", "Crème\tbrûlée, 猫!", "x", string.Join(' ', Enumerable.Range(0, 2000))];
+        (DenseTensor<long> ids, DenseTensor<long> mask) = embedder.Tokenize(texts);
+        Holds(ids[0, ..10], [10], 101, 1996, 4937, 2938, 2006, 1996, 13523, 1012, 102, 0);
+        Assert.Equal(Values(embedder.Tokenize(["creme brulee, 猫!"]).Ids), Values(ids[1, mask[1, ..] > 0]));
+        Assert.Equal((256, 102), (ids.Dimensions[1], ids[3, ^1]));
+
+        Npy.Save(_scratch["ids.npy"], ids);
+        Npy.Save(_scratch["mask.npy"], mask);
+        RunPython("embeddings.py", Path.Join(folder, Model.Network), _scratch.Folder);
+        Assert.InRange((embedder.Embed(texts) - Npy.Load<float>(_scratch["embeddings.npy"])).Abs().Reshape(-1).Max(0).Item(), 0, 1e-5f);
+    }
+
+    [Fact]
+    public async Task TheProgram_RanksLinesAcrossBatches()
+    {
+        await ModelOrSkip();
+        File.WriteAllLines(_scratch["lines.txt"], [.. Enumerable.Range(0, 70).Select(i => $"Invoice {i} is overdue."), "", "  ", "A kitten is asleep on the sofa."]);
+        (int code, string text) = RunProgram("SemanticSearch", [_scratch["lines.txt"], "sleeping cat"]);
+        string[] results = [.. text.Split('\n').Where(line => line.Contains(" line ", StringComparison.Ordinal))];
+        Assert.Equal((0, 5), (code, results.Length));
+        Assert.EndsWith("line 73: A kitten is asleep on the sofa.", results[0]);
+        Assert.Equal(["Reading: done", ""], text.Split('\n').Except(results));
+    }
+
+    private static async Task<string> ModelOrSkip()
+    {
+        try
+        {
+            return await Model.DownloadAsync();
+        }
+        catch (IOException failure)
+        {
+            Assert.Skip($"The model cannot be had: {failure.Message}");
+            throw;
+        }
+    }
+}
