@@ -48,6 +48,7 @@ internal static class Library
 
     private static Func<Exception>? Start()
     {
+        var search = new LibrarySearch();
         try
         {
             Status status = Interop.densor_start((nuint)Environment.ProcessorCount);
@@ -55,20 +56,21 @@ internal static class Library
         }
         catch (TypeInitializationException failure)
         {
-            return Unusable(failure.InnerException);
+            return Unusable(failure.InnerException, search);
         }
     }
 
     private static Func<Exception> Refused(Status status, string message) => () => Exception(status, message);
 
-    private static Func<Exception> Unusable(Exception? cause)
+    private static Func<Exception> Unusable(Exception? cause, LibrarySearch search)
     {
-        string library = $"Densor's native library, {Interop.NativeLib},";
-        string platform = RuntimeInformation.RuntimeIdentifier;
+        string library = $"Densor's native library, {Interop.NativeLib},", platform = LibrarySearch.Platform;
         string message = cause is DllNotFoundException or BadImageFormatException
-            ? $"{library} is missing or cannot be loaded on {platform}. The Densor package has it for linux-x64, " +
-              "linux-arm64, linux-musl-x64, win-x64 and osx-arm64: deploy the application with its runtimes folder, " +
-              "or publish it for one of those. For another 64-bit platform, build the package there with scripts/pack."
+            ? $"{library} is missing or cannot be loaded on {platform}. It was looked for here:\n" +
+              string.Concat(search.Failures.Select(failure => $"- {failure}\n")) +
+              $"- in .NET's own search: {cause.Message.Trim()}\n" +
+              $"If none of these files exists, copy runtimes/{platform}/native from the Densor package into a runtimes folder beside " +
+              "Densor.dll. If the package lacks that platform, build the package there with scripts/pack."
             : $"{library} on {platform} is from another version than Densor.dll. Delete the application's bin and " +
               "obj folders and rebuild it, so that both come from one Densor package.";
         return () => new DllNotFoundException(message, cause);
