@@ -1,6 +1,5 @@
 using System.Buffers;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using Microsoft.ML.OnnxRuntime;
 
 namespace Densor;
@@ -8,7 +7,7 @@ namespace Densor;
 /// <summary>The elements of an <see cref="OrtValue"/>. It keeps the value from being collected, and checks it at every use.</summary>
 internal sealed unsafe class BorrowedMemory<T>(OrtValue value, int length) : MemoryManager<T>
 {
-    private readonly void* _data = length == 0 ? null : Unsafe.AsPointer(ref MemoryMarshal.GetReference(value.GetTensorMutableRawData()));
+    private readonly void* _data = ValueMemory.Address<T>(value, length);
 
     private void* Data
     {

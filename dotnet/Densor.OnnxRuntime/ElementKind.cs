@@ -59,10 +59,22 @@ internal abstract class ElementKind(Type type, TensorElementType onnx)
                     "is not contiguous and row-major, so ONNX Runtime cannot share it. For an input, ToOrtValue copies it.", nameof(tensor));
             }
 
-            return OrtValue.CreateTensorValueFromMemory(OrtMemoryInfo.DefaultInstance, RowMajor(typed), [.. tensor.Dimensions]);
+            return ValueMemory.Wrap(RowMajor(typed), Onnx, [.. tensor.Dimensions]);
         }
 
-        public override NamedOnnxValue Name(string name, Tensor tensor) => NamedOnnxValue.CreateFromTensor(name, Retyped(tensor).ToOrtTensor());
+        public override NamedOnnxValue Name(string name, Tensor tensor)
+        {
+            long bytes = ValueMemory.Bytes<TOrt>(tensor.Length);
+            if (bytes > uint.MaxValue)
+            {
+                throw new ArgumentException(
+                    $"'{name}' takes {bytes} bytes, but ONNX Runtime's NamedOnnxValue holds less than 4 GiB. Pass it with ToOrtValue or AsOrtValue.", nameof(tensor));
+            }
+
+            Tensor<TOrt> typed = Retyped(tensor);
+            Memory<TOrt> memory = typed.TryGetMemory(out Memory<TOrt> shared) ? shared : new WriteBackMemory<TOrt>(typed).Memory;
+            return NamedOnnxValue.CreateFromTensor(name, new Microsoft.ML.OnnxRuntime.Tensors.DenseTensor<TOrt>(memory, tensor.Dimensions));
+        }
 
         private static Tensor<TOrt> Retyped(Tensor tensor) => tensor as Tensor<TOrt> ?? ((Tensor<T>)tensor).Reinterpret<TOrt>();
     }

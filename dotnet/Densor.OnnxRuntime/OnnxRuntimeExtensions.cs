@@ -111,7 +111,9 @@ public static class OnnxRuntimeExtensions
 
     extension(NamedOnnxValue)
     {
-        /// <summary>A named input. It shares the tensor's memory if that is contiguous and row-major, and otherwise holds a copy.</summary>
+        /// <summary>A named input or output. It shares the tensor's memory if that is contiguous and row-major, and otherwise holds a copy.</summary>
+        /// <remarks>When a run changes that copy, as it does an output's, the result is written back to the tensor before the run returns.</remarks>
+        /// <exception cref="ArgumentException">The tensor takes 4 GiB or more: pass an <see cref="OrtValue"/> instead.</exception>
         /// <exception cref="NotSupportedException">ONNX has no such element type.</exception>
         public static NamedOnnxValue CreateFromTensor<T>(string name, Tensor<T> value) => ElementKind.Of(value).Name(name, value);
     }

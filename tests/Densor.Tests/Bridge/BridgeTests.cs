@@ -63,6 +63,76 @@ public class BridgeTests
     }
 
     [Fact]
+    public void ANamedOutputOfAnyLayout_ReceivesEachResult()
+    {
+        using var session = new InferenceSession(OnnxModel.Of("Cast", [Onnx.Int32], Onnx.Float16, ("to", (long)Onnx.Float16)));
+        var wide = new DenseTensor<Half>([2, 6]);
+        foreach (Tensor<Half> view in new[] { new DenseTensor<Half>([2, 3], reverseStride: true), wide[.., Slice(step: -2)] })
+        {
+            NamedOnnxValue[] outputs = [NamedOnnxValue.CreateFromTensor("y", view)];
+            foreach (int first in new[] { 1, 1, 7 })
+            {
+                view.Fill(Half.NaN);
+                session.Run([NamedOnnxValue.CreateFromTensor("a", A(2, 3) + first)], outputs);
+                Holds(view.To<int>(), [2, 3], [.. Enumerable.Range(first, 6)]);
+            }
+        }
+
+        Holds(wide[0, ..].To<int>(), [6], 0, 9, 0, 8, 0, 7);
+        NamedOnnxValue overlapping = NamedOnnxValue.CreateFromTensor("y", Tensor.FromMemory(new Half[3], [2, 3], [0, 1]));
+        Refused<ArgumentException>("overlap", () => session.Run([NamedOnnxValue.CreateFromTensor("a", A(2, 3))], [overlapping]));
+    }
+
+    [Fact]
+    public void ANamedInput_IsACopyThatIsNeverWrittenBack()
+    {
+        using var session = new InferenceSession(OnnxModel.Of("Neg", [Onnx.Float], Onnx.Float));
+        Tensor<float> column = new[] { 1, 0, float.NaN, 0 }.ToTensor()[Slice(step: 2)];
+        NamedOnnxValue[] inputs = [NamedOnnxValue.CreateFromTensor("a", column)];
+        column.Fill(5);
+        Parallel.For(0, 50, _ =>
+        {
+            using var outputs = session.Run(inputs);
+            Holds(outputs[0].ToDensor<float>(), [2], -1, float.NaN);
+        });
+        Holds(column, [2], 5, 5);
+    }
+
+    [Theory]
+    [InlineData(1 << 29)]
+    [InlineData((1 << 30) + 5)]
+    public void MoreThanTwoGibibytes_CrossAsValuesBothWays(int length)
+    {
+        // Few pages are touched, so this is cheap where memory is committed on first use.
+        Assert.SkipUnless(OperatingSystem.IsLinux() || Environment.GetEnvironmentVariable("DENSOR_TEST_LARGE") == "1", "It reserves 4 GiB.");
+        using OrtValue theirs = OrtValue.CreateAllocatedTensorValue(OrtAllocator.DefaultInstance, Onnx.Float, [length]);
+        DenseTensor<float> x = theirs.BorrowDensor<float>();
+        (x[0], x[length - 1]) = (3, 4);
+        Tensor<long> ends = new long[] { 0, -1 }.ToTensor();
+        Holds(Infer<float>(OnnxModel.Of("Gather", [Onnx.Float, Onnx.Int64], Onnx.Float), x, ends), [2], 3, 4);
+        if (length > 1 << 30)
+        {
+            Refused<ArgumentException>("less than 4 GiB", () => NamedOnnxValue.CreateFromTensor("a", x));
+        }
+    }
+
+    [Fact]
+    public void MoreThanTwoGibibytes_CrossAsNamedValuesAndCopies()
+    {
+        Assert.SkipUnless(Environment.GetEnvironmentVariable("DENSOR_TEST_LARGE") == "1", "It takes 9 GB: run scripts/test --large.");
+        using var session = new InferenceSession(OnnxModel.Of("Neg", [Onnx.Int32], Onnx.Int32));
+        var x = new DenseTensor<int>((1 << 29) + 3);
+        x[^1] = 7;
+        using (var outputs = session.Run([NamedOnnxValue.CreateFromTensor("a", x)]))
+        {
+            Holds(outputs[0].ToDensor<int>()[^2..], [2], 0, -7);
+        }
+
+        using OrtValue value = x.AsOrtValue();
+        Holds(value.ToDensor<int>()[^2..], [2], 0, 7);
+    }
+
+    [Fact]
     public void ABorrowedTensor_KeepsItsValueAliveAndThrowsOnceThatIsDisposed()
     {
         static (WeakReference<OrtValue>, DenseTensor<float>) Borrow()
