@@ -52,6 +52,8 @@ jobs:
           dotnet-version: 10.0.x
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/pack --all
+        env:
+          DENSOR_SUDO: "1"
       - uses: actions/upload-artifact@v4
         with:
           name: packages

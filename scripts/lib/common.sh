@@ -76,7 +76,14 @@ need_python() {
     export PATH=$prefix/bin:$PATH
 }
 
-# need_debian PACKAGE...: installs the Debian packages that are missing.
+# dated_version MAJOR.MINOR.PATCH: prints MAJOR.MINOR.YYYYMMDD.HHMMSS, in UTC.
+dated_version() {
+    local now
+    now=$(date -u +%Y%m%d.%H%M%S)
+    echo "${1%.*}.${now%.*}.$((10#${now#*.}))"
+}
+
+# need_debian PACKAGE...: installs the Debian packages that are missing, if it is root or DENSOR_SUDO is 1.
 need_debian() {
     local package missing=() sudo=()
     has dpkg-query || fail "this needs Debian or Ubuntu, for the packages $*"
@@ -84,8 +91,12 @@ need_debian() {
         [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
+    if (($(id -u) != 0)); then
+        [[ ${DENSOR_SUDO-} == 1 ]] || fail "Debian packages are missing. Install them with this, or set DENSOR_SUDO=1 to let the script do it:
+    sudo apt-get install --no-install-recommends ${missing[*]}"
+        sudo=(sudo)
+    fi
     say "Installing the Debian packages ${missing[*]}"
-    ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get update -qq >&2
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }

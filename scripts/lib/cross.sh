@@ -2,23 +2,25 @@
 # shellcheck disable=SC2154 # common.sh sets root and tools.
 # Builds the native library for every platform, from x64 Debian or Ubuntu.
 
-platforms=(linux-x64 linux-arm64 linux-musl-x64 win-x64 osx-arm64)
+platforms=(linux-x64 linux-arm64 linux-musl-x64 win-x64 win-arm64 osx-x64 osx-arm64)
 cross_target=$root/target/cross
 
 # Puts the cross toolchain first on the PATH. Call it in a subshell.
 need_cross_toolchain() {
     local rust=1.94.0
-    conda_env cross-rust "rust=$rust" "rust-src=$rust" \
-        "rust-std-aarch64-unknown-linux-gnu=$rust" "rust-std-aarch64-apple-darwin=$rust"
-    need_python cross
     need_debian gcc-mingw-w64-x86-64-win32 mingw-w64-x86-64-dev
+    conda_env cross-rust "rust=$rust" "rust-src=$rust" \
+        "rust-std-aarch64-unknown-linux-gnu=$rust" "rust-std-aarch64-apple-darwin=$rust" "rust-std-x86_64-apple-darwin=$rust"
+    need_python cross
     export PATH=$tools/cross-rust/bin:$PATH CARGO_TARGET_DIR=$cross_target
 }
+
+zig_folder() { python -c 'import ziglang; print(ziglang.__path__[0])'; }
 
 # Zig's stubs of Apple's system library, which are all that linking needs. Prints the folder.
 macos_stubs() {
     local zig sdk=$tools/macos-stubs name
-    zig=$(python -c 'import ziglang; print(ziglang.__path__[0])')/lib/libc/darwin
+    zig=$(zig_folder)/lib/libc/darwin
     mkdir -p "$sdk/usr/lib"
     cp "$zig/SDKSettings.json" "$sdk"
     for name in System c m; do
@@ -46,11 +48,15 @@ cross_build() {
         triple=x86_64-pc-windows-gnu file=densor_ffi.dll
         RUSTC_BOOTSTRAP=1 cargo "${build[@]}" --target "$triple" "$own_std"
         ;;
-    osx-arm64)
-        # There is no C compiler for it, so Cargo.lock keeps pest, under the .npy parser, at 2.8, which needs none.
-        triple=aarch64-apple-darwin file=libdensor_ffi.dylib
-        SDKROOT=$(macos_stubs) MACOSX_DEPLOYMENT_TARGET=12.0 CARGO_TARGET_AARCH64_APPLE_DARWIN_LINKER=rust-lld \
-            cargo "${build[@]}" --target "$triple"
+    win-arm64)
+        triple=aarch64-pc-windows-gnullvm file=densor_ffi.dll
+        RUSTC_BOOTSTRAP=1 cargo-zigbuild "${build[@]}" --target "$triple" "$own_std"
+        ;;
+    osx-x64 | osx-arm64)
+        # There is no C compiler for these, so no dependency may need one.
+        triple=$([[ $1 == osx-x64 ]] && echo x86_64 || echo aarch64)-apple-darwin file=libdensor_ffi.dylib
+        SDKROOT=$(macos_stubs) MACOSX_DEPLOYMENT_TARGET=12.0 \
+            cargo "${build[@]}" --target "$triple" --config "target.$triple.linker='rust-lld'"
         ;;
     esac
     mkdir -p "$2"
