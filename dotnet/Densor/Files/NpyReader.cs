@@ -49,6 +49,12 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
 
     public Tensor Read(DType? expected)
     {
+        // The header only says "two raw bytes", which is how ml_dtypes saves bfloat16. That they are is the caller's word.
+        if (_header.DType == DType.BF16 && expected != DType.BF16)
+        {
+            throw new InvalidDataException("The .npy data holds raw 2-byte elements ('V2'). If they are bfloat16, read it with Npy.Load<BF16>.");
+        }
+
         _expected = expected;
         return DTypes.Visit(_header.DType, this);
     }

@@ -29,11 +29,38 @@ public sealed class NpyTests : IDisposable
 
         Holds(Npy.Load<float>(_scratch["scalar.npy"]), [], 2.5f);
         Holds(Npy.Load<long>(_scratch["empty.npy"]), [0, 4]);
-        foreach (string file in new[] { "pickled.npy", "complex.npy", "structured.npy", "structured-wide.npy", "element type.npy", "zip.npz" })
+        foreach (string file in new[] { "pickled.npy", "complex.npy", "structured.npy", "structured-wide.npy", "strings.npy", "strings-bytes.npy", "dates.npy", "raw bytes.npy", "zip.npz" })
         {
             Refused<InvalidDataException>(file.Split('.', '-')[0], () => Npy.Load(_scratch[file]));
         }
+
+        string[] odd = Directory.GetFiles(_scratch.Folder, "odd-*");
+        Assert.InRange(odd.Length, 80, 200);
+        Assert.All(odd, path => Assert.Equal(File.ReadAllBytes(_scratch["plain" + Path.GetFileName(path)[3..]]), Bytes(Npy.Load(path))));
     }
+
+    [Theory]
+    [InlineData("<V2")]
+    [InlineData("|V2")]
+    public void TwoRawBytes_AreBF16OnlyWhenAskedFor(string descr)
+    {
+        byte[] file = WithHeader($"{{'descr': '{descr}', 'fortran_order': False, 'shape': (2,), }}", [0xC0, 0x3F, 0x20, 0xC1]);
+        Holds(Npy.Load<BF16>(new MemoryStream(file)).To<float>(), [2], 1.5f, -10);
+        Refused<InvalidDataException>("Load<BF16>", () => Npy.Load(new MemoryStream(file)));
+        Refused<InvalidDataException>("Load<BF16>", () => Npy.Load<Half>(new MemoryStream(file)));
+    }
+
+    [Theory]
+    [InlineData("{'descr': '<f4', 'shape': (1,)}", "lacks 'fortran_order'")]
+    [InlineData("{'descr': '<f4', 'order': 'C'}", "unknown key \"order\"")]
+    [InlineData("{'fortran_order': 0}", "expected True or False")]
+    [InlineData("{'shape': (2 3)}", "expected ','")]
+    [InlineData("{'shape': (2.5,)}", "expected ','")]
+    [InlineData("{'shape': (99999999999999999999,)}", "claims more data")]
+    [InlineData("{'descr': '<f16'}", "\"<f16\" is not")]
+    [InlineData("{'descr': '<f4", "bad header")]
+    public void ABadHeader_IsNamed(string text, string cause) =>
+        Refused<InvalidDataException>(cause, () => Npy.Load(new MemoryStream(WithHeader(text, new byte[100]))));
 
     [Fact]
     public void ArraysFollowEachOtherInAStream_AndTrailingBytesAreIgnored()
@@ -65,8 +92,7 @@ public sealed class NpyTests : IDisposable
     [InlineData("((((((((((((((((((((((((((((((((((((((((1", "not a usable")]
     public void ALyingHeader_IsRefusedBeforeAnyLargeAllocation(string shape, string cause)
     {
-        byte[] text = Encoding.ASCII.GetBytes($"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}\n");
-        byte[] file = [0x93, .. "NUMPY"u8, 1, 0, (byte)text.Length, 0, .. text, .. new byte[100]];
+        byte[] file = WithHeader($"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}\n", new byte[100]);
         long before = GC.GetAllocatedBytesForCurrentThread();
         Refused<InvalidDataException>(cause, () => Npy.Load(new MemoryStream(file)));
         Refused<InvalidDataException>(cause, () => Npy.Load(Unseekable(file)));
@@ -94,14 +120,16 @@ public sealed class NpyTests : IDisposable
         Assert.Equal([path], Directory.GetFiles(_scratch.Folder));
     }
 
-    private static byte[] Bytes(Tensor tensor)
+    internal static byte[] WithHeader(string text, byte[] data) => [0x93, .. "NUMPY"u8, 1, 0, (byte)text.Length, 0, .. Encoding.ASCII.GetBytes(text), .. data];
+
+    internal static byte[] Bytes(Tensor tensor)
     {
         using var stream = new MemoryStream();
         Npy.Save(stream, tensor);
         return stream.ToArray();
     }
 
-    private static GZipStream Unseekable(byte[] bytes)
+    internal static GZipStream Unseekable(byte[] bytes)
     {
         var packed = new MemoryStream();
         using (var packer = new GZipStream(packed, CompressionLevel.Fastest, leaveOpen: true))
@@ -120,7 +148,7 @@ public sealed class NpyTests : IDisposable
     }
 
     /// <summary>Memory that fails once a part of it has been saved.</summary>
-    private sealed class FailingMemory : System.Buffers.MemoryManager<int>
+    internal sealed class FailingMemory : System.Buffers.MemoryManager<int>
     {
         private readonly int[] _items = new int[1_000_000];
         private int _uses;
