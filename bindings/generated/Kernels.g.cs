@@ -143,6 +143,28 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Gives a draft a file's owner and mode, and says whether it can take that file's place.</summary>
+    public static void FileImpersonate(byte* draft, nuint draftLength, byte* file, nuint fileLength, byte* alike)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_file_impersonate((nint)draft, draftLength, (nint)file, fileLength, (nint)alike);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Whether a UTF-8 path leads to a pipe or a device, and the name at the end of its links, whose length is 0 if unknown.</summary>
+    public static void FileLocate(byte* path, nuint pathLength, byte* special, byte* name, nuint capacity, nuint* length)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_file_locate((nint)path, pathLength, (nint)special, (nint)name, capacity, (nint)length);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Copies out what selectors pick. A destination that comes with the tally of its shape is fresh, and may be left half-written by an error.</summary>
     public static void Index(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed destination, nuint* tally, nuint tallyLength)
     {

@@ -22,38 +22,14 @@ public static class Npy
     public static DenseTensor<T> Load<T>(Stream stream) => (DenseTensor<T>)new NpyReader(stream).Read(Tensor.Numeric<T>());
 
     /// <summary>Reads an array as a row-major <see cref="DenseTensor{T}"/> of its own element type. Nothing past its end is read.</summary>
-    /// <exception cref="InvalidDataException">The data is truncated, pickled, complex, structured, or no <c>.npy</c> at all.</exception>
+    /// <exception cref="InvalidDataException">The data is truncated, pickled, complex, structured, strings, raw bytes, or no <c>.npy</c> at all.</exception>
     public static Tensor Load(Stream stream) => new NpyReader(stream).Read(expected: null);
 
-    /// <summary>Writes a tensor of any layout to a file. If that fails, a file that was there stays as it was.</summary>
+    /// <summary>Writes a tensor of any layout to a file. If that fails, a regular file that was there stays as it was.</summary>
+    /// <remarks>Links are followed, and a file keeps its kind, owner and permissions.</remarks>
     /// <exception cref="NotSupportedException">NumPy has no such element type, as for <see cref="BF16"/>.</exception>
-    public static void Save(string path, Tensor tensor)
-    {
-        var file = new FileInfo(path);
-        var writer = new NpyWriter(tensor);
-        string target = (file.LinkTarget is null ? file : file.ResolveLinkTarget(returnFinalTarget: true)!).FullName;
-        string draft = Path.Join(Path.GetDirectoryName(target), $".{Path.GetRandomFileName()}.tmp");
-        FileStream stream = File.Open(draft, FileMode.CreateNew, FileAccess.Write);
-        try
-        {
-            using (stream)
-            {
-                if (!OperatingSystem.IsWindows() && File.Exists(target))
-                {
-                    File.SetUnixFileMode(stream.SafeFileHandle, File.GetUnixFileMode(target));
-                }
-
-                writer.Write(stream);
-                stream.Flush(flushToDisk: true);
-            }
-
-            File.Move(draft, target, overwrite: true);
-        }
-        finally
-        {
-            File.Delete(draft);
-        }
-    }
+    /// <exception cref="UnauthorizedAccessException">The file may not be written.</exception>
+    public static void Save(string path, Tensor tensor) => SafeFile.Write(path, new NpyWriter(tensor).Write);
 
     /// <summary>Writes a tensor of any layout to a stream, which stays open.</summary>
     /// <exception cref="NotSupportedException">NumPy has no such element type, as for <see cref="BF16"/>.</exception>

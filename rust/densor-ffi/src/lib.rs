@@ -8,6 +8,7 @@ mod codes;
 mod descriptor;
 mod exports;
 mod listing;
+mod paths;
 mod status;
 
 pub use codes::{code_of, csharp_type};
