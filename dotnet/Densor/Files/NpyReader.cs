@@ -52,7 +52,7 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
         // The header only says "two raw bytes", which is how ml_dtypes saves bfloat16. That they are is the caller's word.
         if (_header.DType == DType.BF16 && expected != DType.BF16)
         {
-            throw new InvalidDataException("The .npy data holds raw 2-byte elements ('V2'). If they are bfloat16, read it with Npy.Load<BF16>.");
+            throw new InvalidDataException("The .npy data holds raw 2-byte elements ('V2'). If they are bfloat16, read that array with Npy.Load<BF16>.");
         }
 
         _expected = expected;
@@ -105,13 +105,14 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
     {
         long size = Unsafe.SizeOf<T>();
         Exception Truncated(long found) => Invalid($"it is truncated: its header claims {count * size} bytes of data, but {found} follow");
-        if (_stream.CanSeek && _stream.Length - _stream.Position < count * size)
+        if ((_stream.CanSeek || _stream is ZipMember) && _stream.Length - _stream.Position < count * size)
         {
             throw Truncated(_stream.Length - _stream.Position);
         }
 
-        // A stream of unknown length earns its memory by delivering data.
-        T[] elements = GC.AllocateUninitializedArray<T>(_stream.CanSeek ? count : Math.Min(count, PartElements));
+        // A stream of unknown length earns its memory by delivering data. So does a compressed member, whose length is only a claim.
+        long earned = _stream.CanSeek ? count : Math.Max(PartElements, _stream is ZipMember member ? 2 * member.StoredLength / size : 0);
+        T[] elements = GC.AllocateUninitializedArray<T>((int)Math.Min(count, earned));
         for (int done = 0, part; done < count; done += part)
         {
             if (done == elements.Length)

@@ -20,7 +20,7 @@ pub enum Parsed {
 /// Reads the header from the first bytes of a file, never asking for a byte beyond it.
 pub fn read_header(start: &[u8]) -> Result<Parsed> {
     if start.starts_with(b"PK") {
-        return Err(invalid("it is a zip archive, such as .npz; extract an array from it"));
+        return Err(invalid("it is a zip archive, such as .npz; read it with Npz.Load"));
     }
     if !start.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
         return Err(invalid("it does not start with NumPy's magic bytes"));
