@@ -24,12 +24,16 @@ pub const TABLE_HASH: u64 = densor::raw::ops::table::TABLE_HASH;
 /// Everything that the generator writes C# for.
 pub fn inventory() -> RustInventory {
     let families = [
+        exports::audio::register,
         exports::axis::register,
         exports::elementwise::register,
         exports::files::register,
+        exports::generation::register,
         exports::index::register,
+        exports::matmul::register,
         exports::runtime::register,
         exports::tensor::register,
+        exports::vision::register,
     ];
     let mut empty = RustInventory::new();
     let exports = families.into_iter().fold(&mut empty, |inventory, register| register(inventory));

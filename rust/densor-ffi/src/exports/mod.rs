@@ -3,9 +3,13 @@
 //! Every pointer is null or valid for the call. A `shape` has room for a rank and 32 sizes.
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "one contract, stated above")]
 
+pub mod audio;
 pub mod axis;
 pub mod elementwise;
 pub mod files;
+pub mod generation;
 pub mod index;
+pub mod matmul;
 pub mod runtime;
 pub mod tensor;
+pub mod vision;

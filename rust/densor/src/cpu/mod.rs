@@ -9,6 +9,7 @@ pub mod pool;
 mod ptr;
 mod settings;
 mod simd;
+pub mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

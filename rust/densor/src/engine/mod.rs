@@ -7,6 +7,7 @@ mod cast;
 mod chunk;
 mod copy;
 mod copy_plan;
+mod gemm;
 mod kernel;
 mod matrix;
 mod node;
@@ -21,6 +22,7 @@ mod temporary;
 mod transpose;
 
 pub use copy::copy;
+pub use gemm::*;
 pub use kernel::Kernel;
 pub(crate) use kernel::rule;
 pub use matrix::{Matrix, MatrixMut};

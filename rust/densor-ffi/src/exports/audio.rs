@@ -1,0 +1,5 @@
+//! Audio.
+
+use crate::listing::listing;
+
+listing!();

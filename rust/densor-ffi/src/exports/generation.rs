@@ -1,0 +1,5 @@
+//! Generation.
+
+use crate::listing::listing;
+
+listing!();

@@ -1,0 +1,5 @@
+//! Matmul.
+
+use crate::listing::listing;
+
+listing!();

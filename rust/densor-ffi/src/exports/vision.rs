@@ -1,0 +1,5 @@
+//! Vision.
+
+use crate::listing::listing;
+
+listing!();

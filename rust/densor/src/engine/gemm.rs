@@ -1,0 +1,1 @@
+//! Hands matrices to the GEMM crate.
