@@ -2,6 +2,24 @@
 //! multiply-add nor a platform's maths library, so that every CPU gives the same bits.
 #![forbid(unsafe_code)]
 
+mod division;
 mod exp;
+mod integer;
+mod log;
+mod pow;
+mod real;
+mod round;
+mod tanh;
+#[cfg(test)]
+mod tests;
+mod trigonometry;
 
+pub use division::{floor_divide_exact, floor_divide_fast, quotient_is_rare, remainder_exact, remainder_fast};
 pub use exp::*;
+pub use integer::Integer;
+pub use log::{log, log10};
+pub use pow::pow;
+pub use real::Real;
+pub use round::{ceiling, floor, round};
+pub use tanh::tanh;
+pub use trigonometry::{angle_is_rare, cos_exact, cos_fast, sin_exact, sin_fast};
