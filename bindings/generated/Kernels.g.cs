@@ -230,6 +230,43 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Computes a matrix product.</summary>
+    public static void Matmul(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
+        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor firstPinned = first.Describe(firstData, firstLayout);
+            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_matmul((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks a matrix product, and gives its shape.</summary>
+    public static void MatmulShape(scoped in Borrowed first, scoped in Borrowed second, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
+        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        {
+            Descriptor firstPinned = first.Describe(firstData, firstLayout);
+            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            status = Interop.densor_matmul_shape((nint)(&firstPinned), (nint)(&secondPinned), (nint)shape);
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>The most threads that a call uses.</summary>
     public static void MaxThreads(nuint* threads)
     {

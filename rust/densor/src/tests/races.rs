@@ -49,7 +49,8 @@ fn race<T: Copy + Send + Sync>(index: &TestTensor, odd: &[T], call: impl Fn() ->
 fn positions_that_change_never_leave_the_tensor() {
     for_cases([1, 3, 40], |rng, &width| {
         let positions = TestTensor::contiguous(rng, DType::I64, &ArrayD::from_elem(vec![2000], 99));
-        let [table, picked] = [100, 2000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
+        let [table, picked] =
+            [100, 2000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
         let (selectors, odd) = ([Selector::new(0, 0, positions.view())], [100i64, -101, 101, i64::MIN, 1 << 32]);
         race(&positions, &odd, || index::gather(&table.view(), &selectors, &picked.view_mut(), Checks::AsUsed(&[])));
         for accumulate in [false, true] {
@@ -63,7 +64,8 @@ fn a_mask_that_changes_never_leaves_the_tensors() {
     for_cases([1, 3, 40], |rng, &width| {
         let bits = ArrayD::from_shape_fn(vec![2000], |at| at[0] as u128 % 2);
         let mask = TestTensor::contiguous(rng, DType::Bool, &bits);
-        let [table, picked] = [2000, 1000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
+        let [table, picked] =
+            [2000, 1000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
         let selectors = [Selector::new(0, 0, mask.view())];
         race(&mask, &[0u8, 1], || index::gather(&table.view(), &selectors, &picked.view_mut(), Checks::First));
         race(&mask, &[0u8, 1], || index::put(&table.view_mut(), &selectors, &picked.view(), false));

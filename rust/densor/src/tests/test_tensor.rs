@@ -76,7 +76,8 @@ impl TestTensor {
         let palette: Vec<_> = (0..rng.usize(3..200)).map(|_| random_element(rng, item).to_le_bytes()).collect();
         let mut initial = vec![0; skew];
         // A long buffer repeats after a prime number of elements, which no stride or tile shares.
-        (0..len.min(10_007)).for_each(|_| initial.extend_from_slice(&palette[rng.usize(..palette.len())][..item.size()]));
+        (0..len.min(10_007))
+            .for_each(|_| initial.extend_from_slice(&palette[rng.usize(..palette.len())][..item.size()]));
         while initial.len() < skew + len * item.size() {
             initial.extend_from_within(skew..initial.len().min(2 * skew + len * item.size() - initial.len()));
         }
@@ -104,13 +105,16 @@ impl TestTensor {
     fn starts(&self) -> &[usize] {
         self.starts.get_or_init(|| {
             let size = self.item.size();
-            self.dims.iter().zip(&self.strides).fold(vec![self.skew + self.offset as usize * size], |starts, (&dim, stride)| {
-                let mut finer = Vec::with_capacity(starts.len() * dim);
-                for start in starts {
-                    finer.extend((0..dim as isize).map(|i| start.wrapping_add_signed(i * stride * size as isize)));
-                }
-                finer
-            })
+            self.dims.iter().zip(&self.strides).fold(
+                vec![self.skew + self.offset as usize * size],
+                |starts, (&dim, stride)| {
+                    let mut finer = Vec::with_capacity(starts.len() * dim);
+                    for start in starts {
+                        finer.extend((0..dim as isize).map(|i| start.wrapping_add_signed(i * stride * size as isize)));
+                    }
+                    finer
+                },
+            )
         })
     }
 
@@ -136,7 +140,8 @@ impl TestTensor {
     /// The elements as they are now.
     pub fn elements(&self) -> ArrayD<Bits> {
         let now = self.now();
-        ArrayD::from_shape_vec(&self.dims[..], self.starts().iter().map(|&at| self.element(&now, at)).collect()).unwrap()
+        ArrayD::from_shape_vec(&self.dims[..], self.starts().iter().map(|&at| self.element(&now, at)).collect())
+            .unwrap()
     }
 
     pub fn values(&self) -> ArrayD<Value> {
@@ -161,7 +166,8 @@ impl TestTensor {
                 panic!("{} with strides {strides:?} has {bits:x} at {:?}, not {wanted:x}", self.item, index.slice());
             }
         }
-        let (mut undone, dense) = (now, self.starts().len() * size + self.skew == self.initial.len() && !self.strides.contains(&0));
+        let (mut undone, dense) =
+            (now, self.starts().len() * size + self.skew == self.initial.len() && !self.strides.contains(&0));
         if dense {
             undone[self.skew..].copy_from_slice(&self.initial[self.skew..]);
         } else {

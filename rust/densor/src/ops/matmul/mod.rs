@@ -1,1 +1,7 @@
 //! The matrix product.
+
+mod fold;
+mod product;
+mod tiny;
+
+pub use product::{matmul, matmul_shape};
