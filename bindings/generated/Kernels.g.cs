@@ -143,6 +143,37 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Computes mel features.</summary>
+    public static void Features(FeatureSettings* settings, scoped in Borrowed waves, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_features((nint)settings, (nint)(&wavesPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(waves.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks the length of sounds, and gives the shape of their features.</summary>
+    public static void FeaturesShape(FeatureSettings* settings, scoped in Borrowed waves, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
+        {
+            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
+            status = Interop.densor_features_shape((nint)settings, (nint)(&wavesPinned), (nint)shape);
+        }
+        GC.KeepAlive(waves.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Gives a draft a file's owner and mode, and says whether it can take that file's place.</summary>
     public static void FileImpersonate(byte* draft, nuint draftLength, byte* file, nuint fileLength, byte* alike)
     {
@@ -162,6 +193,20 @@ internal static unsafe class Kernels
         {
             status = Interop.densor_file_locate((nint)path, pathLength, (nint)special, (nint)name, capacity, (nint)length);
         }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Fills a destination with uniform or normal values, and advances the state.</summary>
+    public static void FillRandom(bool normal, uint* state, nuint words, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_fill_random(normal, (nint)state, words, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -278,6 +323,23 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Gives the lowest id whose cumulative probability exceeds a draw.</summary>
+    public static void NextToken(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, double draw, nuint* token)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* logitsData = &logits.Data, logitsLayout = &Unsafe.As<nint, byte>(ref logits.Layout))
+        fixed (void* historyData = &history.Data, historyLayout = &Unsafe.As<nint, byte>(ref history.Layout))
+        {
+            Descriptor logitsPinned = logits.Describe(logitsData, logitsLayout);
+            Descriptor historyPinned = history.Describe(historyData, historyLayout);
+            status = Interop.densor_next_token((nint)settings, (nint)(&logitsPinned), (nint)(&historyPinned), draw, (nint)token);
+        }
+        GC.KeepAlive(logits.Owner);
+        GC.KeepAlive(history.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Reads a .npy header from the first bytes of a file.</summary>
     public static void NpyReadHeader(byte* start, nuint length, NpyHeader* header, nuint* shape)
     {
@@ -348,6 +410,59 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Checks the settings of mel features, and builds their tables.</summary>
+    public static void PrepareFeatures(FeatureSettings* settings)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_prepare_features((nint)settings);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Changes the rate of the last axis.</summary>
+    public static void Resample(scoped in Borrowed waves, long fromRate, long toRate, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_resample((nint)(&wavesPinned), fromRate, toRate, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(waves.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks a change of rate, and gives its result's shape.</summary>
+    public static void ResampleShape(scoped in Borrowed waves, long fromRate, long toRate, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
+        {
+            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
+            status = Interop.densor_resample_shape((nint)(&wavesPinned), fromRate, toRate, (nint)shape);
+        }
+        GC.KeepAlive(waves.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Stores the state of a new generator, in so many words.</summary>
+    public static void SeedRandom(long seed, uint* state, nuint words)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_seed_random(seed, (nint)state, words);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Sets the most threads that a call uses.</summary>
     public static void SetMaxThreads(nuint threads)
     {
@@ -367,6 +482,26 @@ internal static unsafe class Kernels
         {
             status = Interop.densor_simd_level((nint)text, capacity, (nint)length);
         }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Writes the probability of each token.</summary>
+    public static void TokenProbabilities(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* logitsData = &logits.Data, logitsLayout = &Unsafe.As<nint, byte>(ref logits.Layout))
+        fixed (void* historyData = &history.Data, historyLayout = &Unsafe.As<nint, byte>(ref history.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor logitsPinned = logits.Describe(logitsData, logitsLayout);
+            Descriptor historyPinned = history.Describe(historyData, historyLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_token_probabilities((nint)settings, (nint)(&logitsPinned), (nint)(&historyPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(logits.Owner);
+        GC.KeepAlive(history.Owner);
+        GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 }

@@ -66,6 +66,15 @@ internal enum ElementwiseOp : uint
     Normalize = 21,
 }
 
+/// <summary>Whose features they are.</summary>
+internal enum FeatureKind : uint
+{
+    Whisper = 0,
+    Kaldi = 1,
+    Htk = 2,
+    Slaney = 3,
+}
+
 /// <summary>What a descriptor stands for.</summary>
 internal enum OperandKind : uint
 {
@@ -106,6 +115,17 @@ internal unsafe struct Descriptor
     public OperandKind OperandKind;
 }
 
+/// <summary>The settings of mel features. A kind ignores those that it fixes itself.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct FeatureSettings
+{
+    public long SampleRate;
+    public long FftSize;
+    public long HopLength;
+    public long Mels;
+    public FeatureKind FeatureKind;
+}
+
 /// <summary>What the start of a .npy file says.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct NpyHeader
@@ -115,6 +135,17 @@ internal unsafe struct NpyHeader
     public DType DType;
     public byte FortranOrder;
     public byte BigEndian;
+}
+
+/// <summary>How a token is drawn.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct SamplerSettings
+{
+    public double Temperature;
+    public nuint TopK;
+    public double TopP;
+    public double MinP;
+    public double RepetitionPenalty;
 }
 
 /// <summary>A tensor of positions or a mask, and the axis that it indexes.</summary>

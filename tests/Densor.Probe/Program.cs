@@ -2,6 +2,7 @@
 using System.Diagnostics;
 using System.Runtime.InteropServices;
 using Densor;
+using Densor.Probe;
 using Densor.Probe.Conformance;
 
 try
@@ -13,11 +14,18 @@ try
         case ["settings"]:
             Console.WriteLine($"{TensorRuntime.MaxThreads} {TensorRuntime.SimdLevel}");
             return 0;
+        case ["audio-bits"]:
+            Console.WriteLine(AudioProbes.Bits());
+            return 0;
+        case ["audio-hour"]:
+            (long tensors, long growth) = AudioProbes.AnHour();
+            Console.WriteLine($"{tensors} {growth}");
+            return 0;
         case ["pool"]:
             WatchPool();
             return 0;
         default:
-            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | pool");
+            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | pool");
             return 2;
     }
 }

@@ -1,1 +1,25 @@
-//! The thresholds of audio.
+//! Sizes for sounds, random numbers and sampling, with the `scripts/bench audio` job that chose each.
+
+/// Samples, read and written, in a tile of resampling. They share L1 with the filter (`resample`).
+pub const RESAMPLE_TILE: usize = 4 << 10;
+
+/// Frames whose features are written at once, so that each mel's row gets whole cache lines (`whisper`).
+pub const TILE_FRAMES: usize = 32;
+
+/// The settings of `AudioFeatures` whose tables are kept. Others are built again when they are used.
+pub const KEPT_PLANS: usize = 8;
+
+/// Random values that are made at a time, in L1 (`noise`). It is a multiple of 16.
+pub const RANDOM_BLOCK: usize = 2 << 10;
+
+/// The most parts of a random tensor that threads share. Each needs a copy of the generator.
+pub const RANDOM_PARTS: usize = 64;
+
+/// The least values in such a part (`noise`). It is a multiple of 16.
+pub const RANDOM_PART: usize = 8 << 10;
+
+/// Groups of logits for each token that top-k keeps. With more, their maxima give a closer bound (`top-k-p`).
+pub const GROUPS_PER_KEPT: usize = 4;
+
+/// The most bits of a score that a round of top-p's histogram tells apart (`top-p`).
+pub const HISTOGRAM_BITS: u32 = 11;

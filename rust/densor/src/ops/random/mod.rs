@@ -1,1 +1,11 @@
-//! Random numbers and token sampling.
+//! Chance: PyTorch's random tensors, and drawing a language model's next token.
+
+mod distribution;
+mod noise;
+mod sampler;
+mod top_k;
+mod top_p;
+mod twister;
+
+pub use noise::Generator;
+pub use sampler::Sampler;

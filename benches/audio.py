@@ -1,0 +1,52 @@
+"""Audio features, resampling, sampling and noise, in the ways that torchaudio, transformers and PyTorch spell them."""
+
+from typing import Any
+
+import torch
+import torchaudio
+import transformers
+from spellings import PYTORCH, Array, Spellings, own
+
+TORCHAUDIO, TRANSFORMERS = "torchaudio", "transformers"
+
+
+def whisper(x: Array) -> Spellings:
+    extractor, (t,) = transformers.WhisperFeatureExtractor(), own(x)
+    window, filters = torch.hann_window(400), torch.from_numpy(extractor.mel_filters).float().T.contiguous()
+
+    def by_hand() -> Any:
+        spectrum = torch.stft(t, 400, 160, window=window, return_complex=True)[:, :-1]
+        logs = (filters @ spectrum.real.square().addcmul_(spectrum.imag, spectrum.imag)).clamp_(min=1e-10).log10_()
+        return logs.clamp_(min=logs.max() - 8).add_(4).div_(4)
+
+    return [(TRANSFORMERS, lambda: extractor(x, sampling_rate=16000).input_features[0]), (PYTORCH, by_hand)]
+
+
+def fbank(x: Array) -> Spellings:
+    (t,) = own(x[None])
+    return [(TORCHAUDIO, lambda: torchaudio.compliance.kaldi.fbank(t, num_mel_bins=80))]
+
+
+def resample(x: Array) -> Spellings:
+    (t,), transform = own(x), torchaudio.transforms.Resample(44100, 16000)
+    return [(TORCHAUDIO, lambda: torchaudio.functional.resample(t, 44100, 16000)), (TORCHAUDIO, lambda: transform(t))]
+
+
+def probabilities(x: Array, temperature: float, k: int, p: float) -> Spellings:
+    (t,), history = own(x), torch.zeros(1, 0, dtype=torch.long)
+    steps = [transformers.TemperatureLogitsWarper(temperature)] if temperature != 1 else []
+    steps += [transformers.TopKLogitsWarper(k)] if k else []
+    chain = transformers.LogitsProcessorList([*steps, transformers.TopPLogitsWarper(p)])
+
+    def top_k_first() -> Any:
+        best, ids = t.topk(k)
+        weights = (best / temperature).softmax(0)
+        weights.masked_fill_(weights.cumsum(0) - weights >= p, 0)
+        return torch.zeros_like(t).scatter_(0, ids, weights / weights.sum())
+
+    spellings: Spellings = [(TRANSFORMERS, lambda: chain(history, t[None]).softmax(-1)[0])]
+    return [*spellings, (PYTORCH, top_k_first)] if k else spellings
+
+
+def noise(seed: int, shape: list[int]) -> Spellings:
+    return [(PYTORCH, lambda: torch.randn(shape, generator=torch.Generator().manual_seed(seed)))]

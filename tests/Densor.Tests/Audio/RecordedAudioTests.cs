@@ -1,0 +1,58 @@
+using System.Text.Json;
+using Densor.Audio;
+
+namespace Densor.Tests;
+
+/// <summary>The answers of torchaudio and transformers, from tests/reference/audio.py.</summary>
+public sealed class RecordedAudioTests
+{
+    [Theory]
+    [InlineData("resample")]
+    [InlineData("whisper")]
+    [InlineData("kaldi")]
+    [InlineData("mel")]
+    public void Results_AreThoseOfPython(string operation)
+    {
+        float[] answers = Npy.Load<float>(InCheckout("tests/reference/audio.npy")).ToArray();
+        Case[] cases = [.. Sounds.Recorded<Case>("audio.jsonl").Where(it => it.Operation == operation)];
+        Assert.NotEmpty(cases);
+        Assert.All(cases, it =>
+        {
+            DenseTensor<float> waves = Sounds.Make(it.Sound, it.Shape);
+            if (it.Result is null)
+            {
+                Refused<ArgumentException>("samples", () => it.Compute(waves));
+                return;
+            }
+
+            Tensor<float> result = it.Compute(waves);
+            Assert.Equal(it.Result, result.Dimensions.ToArray());
+            int time = result.Rank - (operation == "kaldi" ? 2 : 1);
+            Tensor<float> picked = result.Permute([time, .. Enumerable.Range(0, result.Rank).Except([time])])[it.Positions.ToTensor(), Ellipsis];
+            float[] expected = answers[it.Offset..(it.Offset + (int)picked.Length)];
+            float peak = expected.Max();
+
+            // A weak bin carries the rounding errors of the strongest, and Kaldi's logarithm has no floor to hide them.
+            Sounds.Near(expected, picked, value => operation switch
+            {
+                "resample" => 1e-5,
+                "whisper" => 1e-4,
+                "kaldi" => 2e-4 + (2e-6 * Math.Exp((peak - value) / 2)),
+                _ => (1e-4 * value) + (1e-6 * Math.Sqrt(value * peak)) + (1e-12 * peak),
+            }, JsonSerializer.Serialize(it with { Positions = [] }));
+        });
+    }
+
+    private sealed record Case(string Operation, JsonElement[] Settings, string Sound, int[] Shape, int[]? Result, int[] Positions, int Offset)
+    {
+        public DenseTensor<float> Compute(Tensor<float> waves) => Operation switch
+        {
+            "resample" => waves.Resample(Number(0), Number(1)),
+            "whisper" => AudioFeatures.Whisper(Number(0)).Run(waves),
+            "kaldi" => AudioFeatures.KaldiFbank(Number(0), Number(1)).Run(waves),
+            _ => AudioFeatures.MelSpectrogram(Number(0), Number(1), Number(2), Number(3), Enum.Parse<MelScale>(Settings[4].GetString()!, ignoreCase: true)).Run(waves),
+        };
+
+        private int Number(int place) => Settings[place].GetInt32();
+    }
+}
