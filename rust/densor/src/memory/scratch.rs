@@ -3,6 +3,7 @@
 use crate::cpu::Ptr;
 use crate::types::{Fault, Result};
 use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
 
 /// Room on the stack for a `T`, from the start of a cache line.
 #[repr(align(64))]
@@ -39,4 +40,39 @@ pub fn zeroed<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
     let mut items = try_with_capacity(len)?;
     items.resize(len, T::default());
     Ok(items)
+}
+
+/// Up to `N` values on the stack. Only those in use are written, by a loop that vectorises.
+pub struct Stacked<T, const N: usize> {
+    items: [MaybeUninit<T>; N],
+    len: usize,
+}
+
+impl<T: Copy, const N: usize> Stacked<T, N> {
+    #[inline(always)]
+    pub fn from_fn(len: usize, item: impl Fn(usize) -> T) -> Self {
+        let mut all = Self { items: [const { MaybeUninit::uninit() }; N], len };
+        for (number, slot) in all.items[..len].iter_mut().enumerate() {
+            slot.write(item(number));
+        }
+        all
+    }
+}
+
+impl<T, const N: usize> Deref for Stacked<T, N> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `from_fn` wrote so many.
+        unsafe { self.items[..self.len].assume_init_ref() }
+    }
+}
+
+impl<T, const N: usize> DerefMut for Stacked<T, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as above.
+        unsafe { self.items[..self.len].assume_init_mut() }
+    }
 }

@@ -4,6 +4,7 @@ use super::axis::AxisCall;
 use super::elementwise::check_result;
 use super::row::Form;
 use super::table::AxisOp;
+use crate::engine::{Temporary, write_apart};
 use crate::memory::{View, ViewMut};
 use crate::types::{DType, Fault, Result, Shape, argument, shape};
 
@@ -55,6 +56,9 @@ pub fn shape(op: AxisOp, input: &View, Parameters { axis, count, flag }: Paramet
 pub fn run(op: AxisOp, input: View, parameters: Parameters, values: ViewMut, positions: Option<ViewMut>) -> Result<()> {
     let result = shape(op, &input, parameters, values.dtype()?)?;
     shape::check_destination(values.dims(), &result)?;
+    if positions.is_some() != (op.row().form == Form::Best) {
+        return Err(argument(format!("{} has another number of results", op.row().name)));
+    }
     if let Some(positions) = &positions {
         check_result("the positions", DType::I64, positions.dtype()?)?;
         shape::check_destination(positions.dims(), &result)?;
@@ -63,5 +67,14 @@ pub fn run(op: AxisOp, input: View, parameters: Parameters, values: ViewMut, pos
         }
     }
     let ((axis, size), Parameters { count, flag, .. }) = (resolve(&input, parameters.axis)?, parameters);
-    if values.len() == 0 { Ok(()) } else { op.rule()(&AxisCall { input, axis, size, count, flag, values, positions }) }
+    if values.len() == 0 {
+        return Ok(());
+    }
+    let call = AxisCall { input, axis, size, count, flag, values, positions };
+    if let Some(positions) = &positions {
+        let own = Temporary::if_overlapping(&input, if input.overlaps(&values) { &values } else { positions })?;
+        return op.rule()(&AxisCall { input: own.as_ref().map_or(input, |own| own.view()), ..call });
+    }
+    let in_place = shape::same(input.dims(), values.dims()) && input.is_in_place(&values);
+    write_apart(Some(input).filter(|_| !in_place), &values, |&values| op.rule()(&AxisCall { values, ..call }))
 }

@@ -1,9 +1,7 @@
 //! The operations: each checks its arguments, and hands the engine a rule.
-// Until `axis` is on the safe layer.
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 #![deny(clippy::wildcard_enum_match_arm)]
 
-#[allow(unsafe_code, clippy::wildcard_enum_match_arm, reason = "it is not yet on the safe layer")]
 mod axis;
 pub mod boxes;
 pub mod call;

@@ -3,27 +3,12 @@
 //! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
 //! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
 
-use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
-use crate::memory::try_with_capacity;
-use crate::types::{DType, Number, Result, bits_of, with_type};
-use std::marker::PhantomData;
-use std::ops::Range;
+use crate::cpu::{Isa, Vectorised, nonzero_bits, vectorised};
+use crate::memory::{SharedSlice, snapshot_word, try_with_capacity};
+use crate::types::{DType, Number, Result, bits_of, from_bits};
 
 /// Elements that are held against the bar at a time.
 const LANES: usize = 64;
-
-/// Offers the contiguous elements at a range of positions.
-pub type Sift = unsafe fn(&mut Candidates, Ptr, Range<usize>);
-
-pub fn sifter(dtype: DType) -> Sift {
-    // SAFETY: a `Sift`'s caller vouches for the elements.
-    with_type!(dtype, T => |best, elements, range| unsafe {
-        match best.largest {
-            true => dispatch(Sifter::<T, true>(best, elements, range, PhantomData)),
-            false => dispatch(Sifter::<T, false>(best, elements, range, PhantomData)),
-        }
-    })
-}
 
 #[derive(Clone, Copy)]
 pub struct Candidate {
@@ -53,6 +38,14 @@ impl Candidates {
     pub fn new(k: usize, largest: bool, len: usize) -> Result<Self> {
         let room = (2 * k).max(k + 8).min(len + 1);
         Ok(Self { list: try_with_capacity(room)?, k, room, largest, bar: None })
+    }
+
+    /// Offers elements whose positions start at `first`.
+    pub fn offer<T: Number>(&mut self, elements: SharedSlice<T>, first: usize) {
+        match self.largest {
+            true => vectorised(Sifter::<T, true>(self, elements, first)),
+            false => vectorised(Sifter::<T, false>(self, elements, first)),
+        }
     }
 
     pub fn clear(&mut self) {
@@ -95,53 +88,49 @@ fn key<T: Number>(x: T) -> u64 {
     }
 }
 
-struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, Ptr, Range<usize>, PhantomData<T>);
+struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, SharedSlice<'a, T>, usize);
 
-impl<T: Number, const LARGEST: bool> RawKernel for Sifter<'_, T, LARGEST> {
+impl<T: Number, const LARGEST: bool> Vectorised for Sifter<'_, T, LARGEST> {
     type Output = ();
 
     #[inline(always)]
-    unsafe fn run<S: Isa>(self) {
-        let Self(best, elements, range, _) = self;
+    fn run<S: Isa>(self, isa: S) {
+        let Self(best, elements, first) = self;
         let above = |a: T, b: T| !(a.less_or_equal(b) | b.is_nan());
         let clears = |x: T, bar: T| if LARGEST { above(x, bar) } else { above(bar, x) };
         let mut next = 0;
-        while next < range.len() {
-            // The last window ends with the range, and overlaps the one before.
-            let start = next.min(range.len().saturating_sub(LANES));
-            let len = (range.len() - start).min(LANES);
-            // SAFETY: every bit pattern is a number, and reads stay within the range.
-            unsafe {
-                let element = |at: usize| elements.skip::<T>(at).read::<T>();
-                let window = match best.bar.map(|bits| Ptr::of(&bits).read::<T>()) {
-                    Some(bar) if LARGEST && bar.is_nan() => return,
-                    Some(bar) if len == LANES && !bar.is_nan() => {
-                        let mut cleared = [0u8; LANES];
-                        for (lane, flag) in cleared.iter_mut().enumerate() {
-                            let x = element(start + lane);
-                            *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
-                        }
-                        // A trip through memory keeps the loop above one that the compiler vectorises.
-                        S::nonzero_bits(Ptr::of(std::hint::black_box(&cleared)))
+        while next < elements.len() {
+            // The last window ends with the elements, and overlaps the one before.
+            let start = next.min(elements.len().saturating_sub(LANES));
+            let len = (elements.len() - start).min(LANES);
+            let window = match best.bar.map(from_bits::<T>) {
+                Some(bar) if LARGEST && bar.is_nan() => return,
+                Some(bar) if len == LANES && !bar.is_nan() => {
+                    let (window, mut cleared) = (elements.slice(start..start + LANES), [0u8; LANES]);
+                    for (lane, flag) in cleared.iter_mut().enumerate() {
+                        let x = window.get(lane);
+                        *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
                     }
-                    Some(bar) => {
-                        (0..len).fold(0, |bits, lane| bits | u64::from(clears(element(start + lane), bar)) << lane)
-                    }
-                    None => u64::MAX >> (LANES - len),
-                };
-                let mut passed = window & u64::MAX << (next - start);
-                next = start + len;
-                while passed != 0 {
-                    let at = start + passed.trailing_zeros() as usize;
-                    passed &= passed - 1;
-                    let x = element(at);
-                    let key = if LARGEST { !key(x) } else { key(x) };
-                    best.list.push(Candidate { key, position: range.start + at, bits: bits_of(x) });
-                    if best.list.len() == best.room {
-                        best.keep_best();
-                        // The rest of the window meets the new bar.
-                        (next, passed) = (at + 1, 0);
-                    }
+                    // A trip through memory keeps the loop above one that the compiler vectorises.
+                    nonzero_bits(isa, std::hint::black_box(&cleared))
+                }
+                Some(bar) => {
+                    (0..len).fold(0, |bits, lane| bits | u64::from(clears(elements.get(start + lane), bar)) << lane)
+                }
+                None => u64::MAX >> (LANES - len),
+            };
+            let mut passed = snapshot_word(window) & u64::MAX << (next - start);
+            next = start + len;
+            while passed != 0 {
+                let at = start + passed.trailing_zeros() as usize;
+                passed &= passed - 1;
+                let bits = snapshot_word(bits_of(elements.get(at)));
+                let key = key(from_bits::<T>(bits));
+                best.list.push(Candidate { key: if LARGEST { !key } else { key }, position: first + at, bits });
+                if best.list.len() == best.room {
+                    best.keep_best();
+                    // The rest of the window meets the new bar.
+                    (next, passed) = (at + 1, 0);
                 }
             }
         }

@@ -1,13 +1,25 @@
 //! The greatest or least element, and where it first occurs. As in PyTorch, the first NaN beats everything.
 
-use super::fold::{Fetch, Fold};
-use super::lines::{GROUP, MOST_LINES};
-use crate::cpu::Ptr;
+use super::call::AxisCall;
+use crate::engine::lines::{Fold, GROUP, MOST_LINES, PerLine, Reader};
 use crate::layout::parts;
-use crate::types::Number;
+use crate::memory::{SharedSlice, snapshot_word};
+use crate::types::{Number, Result, with_type};
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;
+
+/// Gives each line's best value, or its position if it `LOCATES`.
+pub fn extreme<const GREATEST: bool, const LOCATES: bool>(call: &AxisCall) -> Result<()> {
+    with_type!(call.input.dtype()?, T => find::<T, GREATEST>(call, LOCATES))
+}
+
+fn find<T: Number, const GREATEST: bool>(call: &AxisCall, locates: bool) -> Result<()> {
+    call.lines()?.reduce::<Extreme<T, GREATEST>>(T::DTYPE, &|panel, best| match locates {
+        true => panel.store(0, &PerLine::from_fn(best.len(), |line| best[line].position as i64)),
+        false => panel.store(0, &PerLine::from_fn(best.len(), |line| best[line].value)),
+    })
+}
 
 /// Elements that are compared at a time along a line.
 const LANES: usize = 16;
@@ -42,6 +54,7 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Extreme<T, GREATEST, 
 }
 
 impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, GREATEST, LOCATES> {
+    type Item = T;
     type Total = Best<T>;
     const NOTHING: Best<T> = Best { value: if GREATEST { T::LEAST } else { T::GREATEST }, position: 0 };
 
@@ -52,18 +65,12 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, G
 
     /// Finds the block's best value first, and looks for its position only if it beats the total.
     #[inline(always)]
-    unsafe fn along(total: Best<T>, elements: Ptr, block: Range<usize>) -> Best<T> {
-        let len = block.len();
-        // SAFETY: each use below is of an element, or a window of them, within the block.
-        let (element, window) = unsafe {
-            (|i: usize| elements.skip::<T>(i).read::<T>(), |i: usize| elements.skip::<T>(i).read::<[T; LANES]>())
-        };
-
-        let mut best = total.value;
+    fn along(total: Best<T>, block: SharedSlice<T>, start: usize) -> Best<T> {
+        let (len, mut best) = (block.len(), total.value);
         if len >= LANES {
-            let mut lanes = window(len - LANES);
+            let mut lanes = block.load::<LANES>(len - LANES);
             for group in 0..len / LANES {
-                let next = window(group * LANES);
+                let next = block.load::<LANES>(group * LANES);
                 for lane in 0..LANES {
                     lanes[lane] = Self::better(lanes[lane], next[lane]);
                 }
@@ -72,7 +79,7 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, G
             let lanes = std::hint::black_box(lanes);
             best = Self::halve::<1>(&Self::halve::<2>(&Self::halve::<4>(&Self::halve::<8>(&lanes))))[0];
         } else {
-            (0..len).for_each(|i| best = Self::better(best, element(i)));
+            (0..len).for_each(|i| best = Self::better(best, block.get(i)));
         }
         if !Self::beats(best, total.value) {
             return total;
@@ -80,29 +87,31 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, G
             return Best { value: best, ..total };
         }
         let mut first = u32::MAX;
-        for i in 0..len as u32 {
-            first = first.min(i | u32::from(Self::beats(best, element(i as usize))).wrapping_neg());
+        for i in 0..len {
+            first = first.min(i as u32 | u32::from(Self::beats(best, block.get(i))).wrapping_neg());
         }
         // There is none only if another thread has changed the line.
-        let first = (first as usize).min(len - 1);
-        Best { value: element(first).canonical(), position: block.start + first }
+        let first = (snapshot_word(first.into()) as usize).min(len - 1);
+        Best { value: block.get(first).canonical(), position: start + first }
     }
 
     #[inline(always)]
-    unsafe fn across(totals: &mut [Best<T>], fetch: &mut Fetch, block: Range<usize>) {
+    fn across(totals: &mut [Best<T>], reader: &mut Reader<T>, block: Range<usize>) {
         let count = totals.len().min(MOST_LINES);
         let (mut values, mut places) = ([Self::NOTHING.value; MOST_LINES], [0u32; MOST_LINES]);
         for group in parts(block.clone(), GROUP) {
-            let rows = fetch(group.clone());
+            let rows = reader.fetch(group.clone());
             // Four rows at a time, in registers. Past the end the last row repeats, and cannot beat itself.
             for first in (0..group.len()).step_by(4) {
-                let four = [0, 1, 2, 3].map(|i| (first + i).min(group.len() - 1));
-                let four = four.map(|row| (rows.element(row, 0), (group.start + row - block.start) as u32));
+                let row = |i: usize| {
+                    let row = (first + i).min(group.len() - 1);
+                    (rows.row(row).slice(0..count), (group.start + row - block.start) as u32)
+                };
+                let four = [row(0), row(1), row(2), row(3)];
                 for line in 0..count {
                     let (mut value, mut place) = (values[line], places[line]);
-                    for (row, number) in four {
-                        // SAFETY: rows have `count` elements.
-                        let x = unsafe { row.skip::<T>(line).read::<T>() };
+                    for &(row, number) in &four {
+                        let x = row.get(line);
                         let beats = Self::beats(x, value);
                         (value, place) =
                             (select_unpredictable(beats, x, value), select_unpredictable(beats, number, place));

@@ -3,14 +3,12 @@
 mod call;
 mod candidates;
 mod extreme;
-mod fold;
-mod lines;
-mod reduce;
 mod softmax;
 mod sum;
 mod top_k;
 
 pub use call::AxisCall;
-pub use reduce::{extreme, mean, sum};
+pub use extreme::extreme;
 pub use softmax::softmax;
+pub use sum::{mean, sum};
 pub use top_k::top_k;

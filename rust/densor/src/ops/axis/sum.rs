@@ -4,34 +4,54 @@
 //! into each of 8 lanes, and at the end the lanes are added pairwise. Block totals of floats are added in f64,
 //! so the error does not grow with the length.
 
-use super::fold::{Fetch, Fold};
-use super::lines::{GROUP, MOST_LINES};
-use crate::cpu::Ptr;
+use super::call::AxisCall;
+use crate::engine::lines::{Fold, GROUP, MOST_LINES, Reader};
 use crate::layout::parts;
-use crate::memory::Room;
-use crate::types::Number;
+use crate::math::{Exp, Real};
+use crate::memory::{SharedSlice, Stacked};
+use crate::types::{Number, Result, with_type};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-pub trait Addend: Number + Default {
+pub fn sum(call: &AxisCall) -> Result<()> {
+    // PyTorch rounds to f16 or bf16 before it sums, but not before it averages.
+    let (lines, asked) = (call.lines()?, call.values.dtype()?);
+    if !asked.is_float() {
+        return lines.reduce::<Sum<i64>>(asked, &|panel, sums| panel.store(0, sums));
+    }
+    with_type!(asked.compute(), T in [F32 F64] => lines.reduce::<Sum<T>>(asked, &|panel, sums| panel.store(0, sums)))
+}
+
+pub fn mean(call: &AxisCall) -> Result<()> {
+    let size = call.size as f64;
+    with_type!(call.values.dtype()?.compute(), T in [F32 F64] => call.lines()?.reduce::<Sum<T>>(T::DTYPE, &|panel, sums| {
+        sums.iter_mut().for_each(|sum| *sum /= size);
+        panel.store(0, sums);
+    }))
+}
+
+pub trait Addend: Number {
     type Total: Number;
-    const ZERO: Self::Total;
+    const NO_TOTAL: Self::Total;
+    const ZEROS: &[Self; MOST_LINES];
 }
 
-impl Addend for f32 {
-    type Total = f64;
-    const ZERO: f64 = 0.0;
+macro_rules! addends {
+    ($($addend:ty => $total:ty),+) => {$(
+        impl Addend for $addend {
+            type Total = $total;
+            const NO_TOTAL: $total = 0 as $total;
+            const ZEROS: &[Self; MOST_LINES] = &[0 as $addend; MOST_LINES];
+        }
+    )+};
 }
 
-impl Addend for f64 {
-    type Total = f64;
-    const ZERO: f64 = 0.0;
-}
+addends!(f32 => f64, f64 => f64, i64 => i64);
 
-impl Addend for i64 {
-    type Total = i64;
-    const ZERO: i64 = 0;
-}
+/// `f32` or `f64`.
+pub trait Float: Addend<Total = f64> + Exp + Real {}
+
+impl<T: Addend<Total = f64> + Exp + Real> Float for T {}
 
 const LANES: usize = GROUP / 4;
 
@@ -49,8 +69,9 @@ fn add_lanes<T: Number>(lane: impl Fn(usize) -> T) -> T {
 pub struct Sum<T>(PhantomData<T>);
 
 impl<T: Addend> Fold for Sum<T> {
+    type Item = T;
     type Total = T::Total;
-    const NOTHING: T::Total = T::ZERO;
+    const NOTHING: T::Total = T::NO_TOTAL;
 
     #[inline(always)]
     fn merge(earlier: T::Total, later: T::Total) -> T::Total {
@@ -58,24 +79,18 @@ impl<T: Addend> Fold for Sum<T> {
     }
 
     #[inline(always)]
-    unsafe fn along(total: T::Total, elements: Ptr, block: Range<usize>) -> T::Total {
+    fn along(total: T::Total, block: SharedSlice<T>, _: usize) -> T::Total {
         let (whole, mut lanes) = (block.len() / GROUP, [T::default(); LANES]);
-        // SAFETY: elements of the block, or of the padded copy of its end.
-        unsafe {
-            let mut add = |group: Ptr| {
-                lanes = std::array::from_fn(|lane| add_four(lanes[lane], |i| group.skip::<T>(lane + i * LANES).read()));
-            };
-            for group in 0..whole {
-                add(elements.skip::<[T; GROUP]>(group));
-            }
-            let (rest, mut padded) = (block.len() % GROUP, [T::default(); GROUP]);
-            if rest > 0 {
-                elements
-                    .skip::<[T; GROUP]>(whole)
-                    .0
-                    .copy_to_nonoverlapping(padded.as_mut_ptr().cast(), rest * size_of::<T>());
-                add(Ptr::of(&padded));
-            }
+        let mut add = |group: [T; GROUP]| {
+            lanes = std::array::from_fn(|lane| add_four(lanes[lane], |i| group[lane + i * LANES]));
+        };
+        for group in 0..whole {
+            add(block.load(group * GROUP));
+        }
+        let (rest, mut padded) = (block.slice(whole * GROUP..block.len()), [T::default(); GROUP]);
+        if rest.len() > 0 {
+            padded[..rest.len()].iter_mut().enumerate().for_each(|(i, x)| *x = rest.get(i));
+            add(padded);
         }
         // A trip through memory keeps the pairwise order below from shaping the vectors above.
         let lanes = std::hint::black_box(lanes);
@@ -83,34 +98,26 @@ impl<T: Addend> Fold for Sum<T> {
     }
 
     #[inline(always)]
-    unsafe fn across(totals: &mut [T::Total], fetch: &mut Fetch, block: Range<usize>) {
-        static ZEROS: [u64; MOST_LINES] = [0; MOST_LINES];
-        let (count, zeros) = (totals.len().min(MOST_LINES), Ptr::of(&ZEROS));
-        let mut room = Room::<[[T; MOST_LINES]; LANES]>::new();
-        let room = room.address();
-        let mut lanes = [zeros; LANES];
-        // SAFETY: rows and lanes have `count` elements, and a lane is `zeros` until it has been written.
-        unsafe {
-            for group in parts(block, GROUP) {
-                let rows = fetch(group.clone());
-                for (lane, sums) in lanes.iter_mut().enumerate().take(group.len()) {
-                    let four = [0, 1, 2, 3]
-                        .map(|i| lane + i * LANES)
-                        .map(|row| if row < group.len() { rows.element(row, 0) } else { zeros });
-                    let own = room.skip::<T>(lane * count);
-                    if *sums == zeros {
-                        own.0.write_bytes(0, count * size_of::<T>());
-                        *sums = own;
-                    }
-                    for line in 0..count {
-                        own.skip::<T>(line)
-                            .write(add_four(own.skip::<T>(line).read::<T>(), |i| four[i].skip::<T>(line).read()));
-                    }
+    fn across(totals: &mut [T::Total], reader: &mut Reader<T>, block: Range<usize>) {
+        let (count, used) = (totals.len(), block.len().min(LANES));
+        let mut room = Stacked::<T, { LANES * MOST_LINES }>::from_fn(used * count, |_| T::default());
+        let zeros = SharedSlice::from(&T::ZEROS[..]);
+        for group in parts(block, GROUP) {
+            let rows = reader.fetch(group.clone());
+            for lane in 0..group.len().min(LANES) {
+                let row = |row: usize| if row < group.len() { rows.row(row) } else { zeros }.slice(0..count);
+                let four = [row(lane), row(lane + LANES), row(lane + 2 * LANES), row(lane + 3 * LANES)];
+                for (line, sum) in room[lane * count..][..count].iter_mut().enumerate() {
+                    *sum = add_four(*sum, |i| four[i].get(line));
                 }
             }
-            for (line, total) in totals[..count].iter_mut().enumerate() {
-                *total = total.plus(add_lanes(|lane| lanes[lane].skip::<T>(line).read::<T>()).cast());
-            }
+        }
+        let mut lanes = [zeros; LANES];
+        for (lane, sums) in lanes.iter_mut().enumerate() {
+            *sums = if lane < used { room[lane * count..].into() } else { zeros }.slice(0..count);
+        }
+        for (line, total) in totals.iter_mut().enumerate() {
+            *total = total.plus(add_lanes(|lane| lanes[lane].get(line)).cast());
         }
     }
 }

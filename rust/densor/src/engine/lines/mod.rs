@@ -1,0 +1,16 @@
+//! Safe drivers for operations along an axis.
+//!
+//! [`Lines`] cuts tensors into panels of neighbouring lines. An operation folds and maps a panel's [`Elements`], which
+//! reach it as contiguous rows of one type, or reads whole lines into memory of its own.
+
+mod elements;
+mod fold;
+mod map;
+mod panels;
+mod reader;
+
+pub use elements::Elements;
+pub use fold::Fold;
+pub use map::{each, in_phases};
+pub use panels::{GROUP, Lines, MOST_LINES, Panel, PerLine};
+pub use reader::Reader;
