@@ -42,6 +42,20 @@ public abstract partial class Tensor
 
     internal abstract DType DType { get; }
 
+    /// <summary>Wraps memory as a row-major tensor, without copying it.</summary>
+    /// <typeparam name="T">Any element type.</typeparam>
+    /// <param name="memory">The memory, which the tensor shares.</param>
+    /// <param name="dimensions">The size of each axis.</param>
+    /// <exception cref="ArgumentException">A size is negative, the rank is above 32, or the memory has another length.</exception>
+    public static DenseTensor<T> FromMemory<T>(Memory<T> memory, ReadOnlySpan<int> dimensions) => new(memory, dimensions);
+
+    /// <inheritdoc cref="FromMemory{T}(Memory{T}, ReadOnlySpan{int})"/>
+    public static DenseTensor<T> FromMemory<T>(T[] memory, ReadOnlySpan<int> dimensions)
+    {
+        ArgumentNullException.ThrowIfNull(memory);
+        return new(memory, dimensions);
+    }
+
     /// <summary>Wraps memory in any strided layout, without copying it.</summary>
     /// <typeparam name="T">Any element type.</typeparam>
     /// <param name="memory">The memory, which the tensor shares.</param>
@@ -112,6 +126,14 @@ public abstract partial class Tensor
     {
         ArgumentNullException.ThrowIfNull(destination, name);
         return destination.BorrowValues();
+    }
+
+    /// <summary>Checks a tensor of any type that is written in several steps, before the first of them.</summary>
+    private protected static void CheckDestination(Tensor destination, ReadOnlySpan<nint> result)
+    {
+        ArgumentNullException.ThrowIfNull(destination);
+        Shapes.CheckDestination(destination.Layout.Dimensions, result);
+        Kernels.Check(destination.Borrow(), destination: true);
     }
 
     /// <summary>The dtype of a type that an operation on values is asked for.</summary>

@@ -72,15 +72,31 @@ internal static class Shapes
         return true;
     }
 
+    /// <summary>Writes the sizes, then the strides of storage without gaps, to <paramref name="room"/>.</summary>
+    public static unsafe Span<nint> Dense(scoped ReadOnlySpan<nint> dimensions, bool reverseStride, Span<nint> room)
+    {
+        dimensions.CopyTo(room);
+        nuint length;
+        fixed (nint* axes = room[..(2 * dimensions.Length)])
+        {
+            Native.Kernels.Create(axes, (nuint)dimensions.Length, reverseStride, int.MaxValue, -1, &length);
+        }
+
+        return room;
+    }
+
     /// <summary>Whether the elements follow each other in row-major order, without gaps.</summary>
-    public static bool IsRowMajor(Layout layout)
+    public static bool IsRowMajor(Layout layout) => IsRowMajor(layout.Dimensions, layout.Strides);
+
+    /// <inheritdoc cref="IsRowMajor(Layout)"/>
+    public static bool IsRowMajor(ReadOnlySpan<nint> dimensions, ReadOnlySpan<nint> strides)
     {
         long expected = 1;
-        for (int axis = layout.Rank - 1; axis >= 0; expected *= layout.Dimensions[axis--])
+        for (int axis = dimensions.Length - 1; axis >= 0; expected *= dimensions[axis--])
         {
-            if (layout.Dimensions[axis] != 1 && layout.Strides[axis] != expected)
+            if (dimensions[axis] != 1 && strides[axis] != expected)
             {
-                return layout.Dimensions.Contains(0);
+                return dimensions.Contains(0);
             }
         }
 

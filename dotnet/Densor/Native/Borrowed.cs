@@ -56,8 +56,21 @@ internal readonly ref struct Borrowed
         Unsafe.SizeOf<T>(), DTypes.Of<T>(), RuntimeHelpers.IsReferenceOrContainsReferences<T>());
 
     /// <summary>Another view of the same buffer.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public Borrowed With(ReadOnlySpan<nint> layout, long offset) =>
         new(ref Data, Length, layout, offset, Owner, _elementSize, _dtype, _holdsReferences);
+
+    /// <summary>The same layout from another offset.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public Borrowed At(long offset) => With(MemoryMarshal.CreateReadOnlySpan(ref Layout, 2 * Rank), offset);
+
+    /// <summary>So many positions along one axis, from <paramref name="start"/> on. The layout is written to <paramref name="room"/>.</summary>
+    public Borrowed Narrow(int axis, int start, int count, Span<nint> room)
+    {
+        MemoryMarshal.CreateReadOnlySpan(ref Layout, 2 * Rank).CopyTo(room);
+        room[axis] = count;
+        return With(room, room[..Rank].Contains(0) ? 0 : Offset + (start * Strides[axis]));
+    }
 
     /// <summary>The whole buffer. <typeparamref name="T"/> is the type that it was borrowed as.</summary>
     public Span<T> Buffer<T>() => MemoryMarshal.CreateSpan(ref Unsafe.As<byte, T>(ref Data), Length);

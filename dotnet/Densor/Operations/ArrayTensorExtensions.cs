@@ -1,12 +1,41 @@
+using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Densor.Native;
 
 namespace Densor;
 
-/// <summary>Copies arrays into tensors.</summary>
+/// <summary>Copies arrays, spans and memory into tensors.</summary>
 public static partial class ArrayTensorExtensions
 {
+    /// <summary>Copies a span into a new tensor of rank 1.</summary>
+    [OverloadResolutionPriority(-1)]
+    public static DenseTensor<T> ToTensor<T>(this ReadOnlySpan<T> span)
+    {
+        DenseTensor<T> result = DenseTensor<T>.Unwritten([span.Length]);
+        if (Elements<T>.HoldReferences)
+        {
+            span.CopyTo(result.Buffer.Span);
+        }
+        else
+        {
+            Kernels.Copy(Borrowed.Of(span, result.Layout.Axes), result.Borrow());
+        }
+
+        return result;
+    }
+
+    /// <summary>Copies memory into a new tensor of rank 1. <c>Tensor.FromMemory</c> shares writable memory instead.</summary>
+    [OverloadResolutionPriority(-1)]
+    public static DenseTensor<T> ToTensor<T>(this ReadOnlyMemory<T> memory)
+    {
+        DenseTensor<T> result = memory.Span.ToTensor();
+        // A span does not keep the owner of native memory alive.
+        MemoryMarshal.TryGetMemoryManager(memory, out MemoryManager<T>? owner);
+        GC.KeepAlive(owner);
+        return result;
+    }
+
     /// <summary>Copies rows of one length into a new tensor of rank 2, stored column-major if <paramref name="reverseStride"/>.</summary>
     /// <exception cref="ArgumentException">A row is null, or differs in length from the first.</exception>
     public static DenseTensor<T> JaggedToTensor<T>(this T[][] array, bool reverseStride = false)

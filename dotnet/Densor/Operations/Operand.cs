@@ -5,7 +5,7 @@ namespace Densor;
 
 /// <summary>A scalar, a tensor, or nothing (<c>default</c> or <c>null</c>). Values convert to it implicitly.</summary>
 /// <remarks>A scalar has no type of its own, only a kind: bool, integer or float. It takes the tensor's type where that is of its kind or above.</remarks>
-public readonly struct Operand
+public readonly partial struct Operand
 {
     private Operand(DType dtype, long bits) => (DType, Bits) = (dtype, bits);
 

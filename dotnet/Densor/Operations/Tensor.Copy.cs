@@ -26,19 +26,14 @@ public partial class Tensor<T>
 
     /// <summary>Copies the elements, in flat order, to the start of a span.</summary>
     /// <exception cref="ArgumentException">The span is too short.</exception>
-    public unsafe void CopyTo(Span<T> destination)
+    public void CopyTo(Span<T> destination)
     {
         if (destination.Length < Length)
         {
             throw Errors.Argument($"the destination has room for {destination.Length} elements, but there are {Length}", nameof(destination));
         }
 
-        nint* room = stackalloc nint[2 * Rank];
-        var axes = new Span<nint>(room, 2 * Rank);
-        Layout.Dimensions.CopyTo(axes);
-        nuint length;
-        Kernels.Create(room, (nuint)Rank, IsReversedStride, int.MaxValue, -1, &length);
-        Elements<T>.Copy(Borrow(), Borrowed.Of<T>(destination, axes));
+        Elements<T>.Copy(Borrow(), Borrowed.Of<T>(destination, Shapes.Dense(Layout.Dimensions, IsReversedStride, stackalloc nint[2 * Rank])));
     }
 
     /// <summary>A new array of the elements in flat order: column-major if <see cref="Tensor.IsReversedStride"/>, else row-major.</summary>

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using Densor.Native;
 
 namespace Densor;
@@ -14,6 +16,14 @@ public abstract partial class Tensor
     public static void Concat<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, Tensor<T> destination) =>
         Join(tensors, axis, stack: false, destination ?? throw new ArgumentNullException(nameof(destination)));
 
+    /// <inheritdoc cref="Concat{T}(ReadOnlySpan{Tensor{T}}, int)"/>
+    [OverloadResolutionPriority(-1)]
+    public static DenseTensor<T> Concat<T>(IEnumerable<Tensor<T>> tensors, int axis = 0) => Concat(Listed(tensors), axis);
+
+    /// <inheritdoc cref="Concat{T}(ReadOnlySpan{Tensor{T}}, int, Tensor{T})"/>
+    [OverloadResolutionPriority(-1)]
+    public static void Concat<T>(IEnumerable<Tensor<T>> tensors, int axis, Tensor<T> destination) => Concat(Listed(tensors), axis, destination);
+
     /// <summary>Joins tensors of one shape along a new axis.</summary>
     /// <exception cref="ArgumentException">There are no tensors or no such axis, or the shapes disagree.</exception>
     public static DenseTensor<T> Stack<T>(ReadOnlySpan<Tensor<T>> tensors, int axis = 0) => (DenseTensor<T>)Join(tensors, axis, stack: true, null);
@@ -22,6 +32,24 @@ public abstract partial class Tensor
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input.</remarks>
     public static void Stack<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, Tensor<T> destination) =>
         Join(tensors, axis, stack: true, destination ?? throw new ArgumentNullException(nameof(destination)));
+
+    /// <inheritdoc cref="Stack{T}(ReadOnlySpan{Tensor{T}}, int)"/>
+    [OverloadResolutionPriority(-1)]
+    public static DenseTensor<T> Stack<T>(IEnumerable<Tensor<T>> tensors, int axis = 0) => Stack(Listed(tensors), axis);
+
+    /// <inheritdoc cref="Stack{T}(ReadOnlySpan{Tensor{T}}, int, Tensor{T})"/>
+    [OverloadResolutionPriority(-1)]
+    public static void Stack<T>(IEnumerable<Tensor<T>> tensors, int axis, Tensor<T> destination) => Stack(Listed(tensors), axis, destination);
+
+    /// <summary>The tensors of a sequence, which is read once. An array or a list is not copied.</summary>
+    private static ReadOnlySpan<Tensor<T>> Listed<T>(IEnumerable<Tensor<T>> tensors, [CallerArgumentExpression(nameof(tensors))] string? name = null) => tensors switch
+    {
+        null => throw new ArgumentNullException(name),
+        Tensor<T>[] array => new ReadOnlySpan<Tensor<T>>(array),
+        List<Tensor<T>> list => CollectionsMarshal.AsSpan(list),
+        List<DenseTensor<T>> list => ReadOnlySpan<Tensor<T>>.CastUp<DenseTensor<T>>(CollectionsMarshal.AsSpan(list)),
+        _ => new ReadOnlySpan<Tensor<T>>(tensors.ToArray()),
+    };
 
     private static Tensor<T> Join<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T>? destination)
     {
@@ -42,7 +70,6 @@ public abstract partial class Tensor
         first.Layout.Dimensions[..axis].CopyTo(shape);
         first.Layout.Dimensions[after..].CopyTo(shape[(axis + 1)..]);
         shape[axis] = 0;
-        bool overlaps = false;
         for (int number = 0; number < tensors.Length; number++)
         {
             Tensor<T> tensor = tensors[number] ?? throw Errors.Argument($"tensor {number} is null", nameof(tensors));
@@ -51,58 +78,95 @@ public abstract partial class Tensor
                 continue;
             }
 
-            if (tensor.Rank != first.Rank || !tensor.Dimensions[..axis].SequenceEqual(first.Dimensions[..axis]) || !tensor.Dimensions[after..].SequenceEqual(first.Dimensions[after..]))
+            ReadOnlySpan<nint> sizes = tensor.Layout.Dimensions;
+            bool fits = sizes.Length == first.Rank;
+            for (int own = 0; fits && own < sizes.Length; own++)
             {
-                throw Errors.Argument($"tensor {number} has shape {Errors.List(tensor.Dimensions)}, which does not join {Errors.List(first.Dimensions)} along axis {axis}", nameof(tensors));
+                fits = sizes[own] == first.Layout.Axes[own] || (own == axis && !stack);
             }
 
-            shape[axis] += stack ? 1 : tensor.Dimensions[axis];
-            overlaps |= destination is not null && Elements<T>.Overlap(tensor.Borrow(), destination.Borrow());
+            shape[axis] += fits
+                ? (stack ? 1 : sizes[axis])
+                : throw Errors.Argument($"tensor {number} has shape {Errors.List(tensor.Dimensions)}, which does not join {Errors.List(first.Dimensions)} along axis {axis}", nameof(tensors));
         }
 
+        Tensor<T> result = ResultApartFrom(tensors, shape, destination);
+        if (result.Length > 0)
+        {
+            CopyParts(tensors, axis, stack, result);
+        }
+
+        return Deliver(result, destination);
+    }
+
+    private static bool IsSkipped(Tensor tensor, bool stack) => !stack && tensor.Length == 0 && tensor.Rank == 1;
+
+    /// <summary>The checked destination, or a new tensor if there is none or it overlaps a part.</summary>
+    private static Tensor<T> ResultApartFrom<T>(ReadOnlySpan<Tensor<T>> parts, ReadOnlySpan<nint> shape, Tensor<T>? destination)
+    {
         if (destination is not null)
         {
-            Shapes.CheckDestination(destination.Layout.Dimensions, shape);
-            Kernels.Check(destination.Borrow(), destination: true);
+            CheckDestination(destination, shape);
         }
 
-        Tensor<T> result = destination is null || overlaps ? DenseTensor<T>.Unwritten(shape) : destination;
-        CopyParts(tensors, axis, stack, result);
-        if (overlaps)
+        return destination is null || Parts<T>.Overlap(parts, destination) ? DenseTensor<T>.Unwritten(shape) : destination;
+    }
+
+    private static Tensor<T> Deliver<T>(Tensor<T> result, Tensor<T>? destination)
+    {
+        if (destination is not null && !ReferenceEquals(result, destination))
         {
-            result.CopyTo(destination!);
+            result.CopyTo(destination);
         }
 
         return result;
     }
 
-    private static bool IsSkipped(Tensor tensor, bool stack) => !stack && tensor.Dimensions is [0];
-
     private static void CopyParts<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T> result)
     {
         int rank = result.Rank - (stack ? 1 : 0);
-        Span<nint> part = stackalloc nint[2 * rank];
+        Span<nint> slot = stackalloc nint[2 * rank];
         for (int own = 0; own < rank; own++)
         {
             int joined = stack && own >= axis ? own + 1 : own;
-            (part[own], part[rank + own]) = (result.Dimensions[joined], result.Strides[joined]);
+            (slot[own], slot[rank + own]) = (result.Dimensions[joined], result.Strides[joined]);
         }
 
-        long done = 0;
-        foreach (Tensor<T> tensor in result.Length == 0 ? [] : tensors)
+        Borrowed output = result.Borrow().With(slot, result.Layout.Offset);
+        (long done, long total, long stride) = (0, result.Dimensions[axis], result.Strides[axis]);
+        for (int number = 0, count; number < tensors.Length; number += count)
         {
-            nint size = stack ? 1 : IsSkipped(tensor, stack) ? 0 : (part[axis] = tensor.Dimensions[axis]);
-            if (size > 0 && done + size <= result.Dimensions[axis])
+            Tensor<T> tensor = tensors[number] ?? throw Parts<T>.Changed();
+            count = 1;
+            if (tensor.Length == 0)
             {
-                Elements<T>.Copy(tensor.Borrow(), result.Borrow().With(part, result.Layout.Offset + (done * result.Strides[axis])));
+                continue;
             }
 
-            done += size;
+            // Parts of one length have one shape.
+            nint size = stack ? 1 : tensor.Layout.Axes.Length == slot.Length ? (slot[axis] = tensor.Layout.Axes[axis]) : throw Parts<T>.Changed();
+            int most = Math.Min(Parts<T>.PackSize(tensor.Length, rank, size * stride), tensors.Length - number);
+            while (count < most && tensors[number + count]?.Length == tensor.Length)
+            {
+                count++;
+            }
+
+            Borrowed firstSlot = (done + (count * size) <= total) ? output.At(output.Offset + (done * stride)) : throw Parts<T>.Changed();
+            if (count == 1)
+            {
+                Parts<T>.Copy(tensor, firstSlot);
+            }
+            else
+            {
+                Parts<T>.CopyPacked(tensors.Slice(number, count), firstSlot, size * stride);
+            }
+
+            done += count * size;
         }
 
-        if (result.Length > 0 && done != result.Dimensions[axis])
+        if (done != total)
         {
-            throw new InvalidOperationException("the list of tensors changed while it was being read");
+            throw Parts<T>.Changed();
         }
     }
 }

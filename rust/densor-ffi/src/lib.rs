@@ -32,6 +32,7 @@ pub fn inventory() -> RustInventory {
         exports::index::register,
         exports::matmul::register,
         exports::runtime::register,
+        exports::shapes::register,
         exports::tensor::register,
         exports::vision::register,
     ];

@@ -11,5 +11,6 @@ pub mod generation;
 pub mod index;
 pub mod matmul;
 pub mod runtime;
+pub mod shapes;
 pub mod tensor;
 pub mod vision;

@@ -2,6 +2,7 @@
 //! multiply-add nor a platform's maths library, so that every CPU gives the same bits.
 #![forbid(unsafe_code)]
 
+mod affine;
 mod division;
 mod exp;
 mod integer;
@@ -14,6 +15,7 @@ mod tanh;
 mod tests;
 mod trigonometry;
 
+pub use affine::affine;
 pub use division::{floor_divide_exact, floor_divide_fast, quotient_is_rare, remainder_exact, remainder_fast};
 pub use exp::*;
 pub use integer::Integer;

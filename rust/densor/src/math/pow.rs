@@ -128,7 +128,7 @@ fn times(high: f64, low: f64, factor: [f64; 2]) -> (f64, f64) {
 
 /// The first so many bits of `x`.
 #[inline(always)]
-fn leading(x: f64, bits: u32) -> f64 {
+pub fn leading(x: f64, bits: u32) -> f64 {
     f64::from_bits(x.to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - bits)))
 }
 

@@ -91,9 +91,14 @@ impl<'a> View<'a> {
 
     /// A view of memory of our own.
     pub(crate) fn of<T: Number>(own: &'a [T], layout: Layout<'a>) -> Result<Self> {
+        Self::of_at(own, 0, layout)
+    }
+
+    /// The same, with the element at index zero at `offset`.
+    pub(crate) fn of_at<T: Number>(own: &'a [T], offset: usize, layout: Layout<'a>) -> Result<Self> {
         let buffer = Buffer { data: own.as_ptr().cast_mut().cast(), len: own.len(), item: Item::Number(T::DTYPE) };
         // SAFETY: the slice is borrowed for `'a`.
-        unsafe { Self::new(buffer, 0, layout) }
+        unsafe { Self::new(buffer, offset as isize, layout) }
     }
 
     /// What the elements are.

@@ -11,10 +11,12 @@ pub mod image;
 pub mod index;
 pub mod matmul;
 mod operand;
+pub mod progression;
 pub mod random;
 pub mod row;
 pub mod signal;
 pub mod table;
+pub mod triangle;
 
 pub(crate) use operand::Given;
 pub use operand::Operand;

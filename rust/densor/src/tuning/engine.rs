@@ -45,6 +45,9 @@ pub const DIRECT_BYTES: Range<usize> = 64 << 10..256 << 10;
 /// An inner axis shorter than this is laid end to end, so that kernels see long runs (`clamp-boxes`, `clamp-inner-85`).
 pub const SHORT_AXIS: usize = 128;
 
+/// Elements up to which a triangle's mask is written out, so that a matrix's short rows merge into one (`triangles-4`).
+pub const SMALL_MATRIX: usize = 16 << 10;
+
 /// Bytes of a tile that is transposed straight to its place. Long runs on both sides matter more than L1 (`reverse-f64`).
 pub const TRANSPOSE_BYTES: usize = 256 << 10;
 

@@ -1,0 +1,141 @@
+//! Evenly spaced values: `torch.arange` and `torch.linspace`.
+
+use crate::cpu::{pool, vectorised};
+use crate::engine::{Matrix, MatrixMut};
+use crate::layout::parts;
+use crate::math::affine;
+use crate::memory::{View, ViewMut};
+use crate::types::{DType, Fault, Number, Result, Scalar, argument, shape};
+use std::ops::Range;
+
+/// Values that are computed at a time, on their way to the destination's dtype.
+const BLOCK: usize = 512;
+
+/// The values `start + i * step` short of a stop.
+pub struct Arange {
+    terms: Terms,
+    len: usize,
+}
+
+/// The start and the step. Integers wrap, which is exact for every value before the stop.
+enum Terms {
+    Integers(i64, i64),
+    Floats(f64, f64),
+}
+
+impl Arange {
+    /// Checks a view of the start, the stop and the step, for a result of at most `limit` elements.
+    pub fn new(arguments: &View, limit: usize) -> Result<Self> {
+        shape::check_destination(arguments.dims(), &[3])?;
+        let (dtype, row) = (numeric("Arange", arguments)?, Matrix::of(arguments, None, Some(0), 0)?);
+        let (mut floats, mut integers) = ([0f64; 3], [0i64; 3]);
+        row.read(&mut floats, 3);
+        row.read(&mut integers, 3);
+        let exact = integers.map(|it| if dtype == DType::U64 { i128::from(it as u64) } else { i128::from(it) });
+        let refused = |cause: &str| {
+            let [start, stop, step] =
+                if dtype.is_float() { floats.map(|it| format!("{it:?}")) } else { exact.map(|it| it.to_string()) };
+            argument(format!("the range from {start} to {stop} in steps of {step} {cause}"))
+        };
+        if floats[2] == 0.0 || !floats.iter().all(|it| it.is_finite()) {
+            return Err(refused("needs finite ends, and a finite step that is not 0"));
+        }
+        let (terms, len) = if dtype.is_float() {
+            let [start, stop, step] = floats;
+            let steps = (stop - start) / step;
+            let whole = steps as usize;
+            (Terms::Floats(start, step), whole.saturating_add(usize::from(steps > whole as f64)))
+        } else {
+            let [start, stop, step] = exact;
+            let steps = (stop - start + step - step.signum()) / step;
+            (Terms::Integers(integers[0], integers[2]), steps.max(0) as usize)
+        };
+        if len > limit {
+            return Err(refused(&format!("has more than {limit} elements")));
+        }
+        Ok(Self { terms, len })
+    }
+
+    /// The number of values.
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    /// Writes the values to a destination of rank 1.
+    pub fn write(&self, destination: &ViewMut) -> Result<()> {
+        shape::check_destination(destination.dims(), &[self.len])?;
+        let all = 0..self.len;
+        match self.terms {
+            Terms::Integers(start, step) => {
+                fill(destination, all, |i| start.wrapping_add(step.wrapping_mul(i64::from(i))))
+            }
+            // The product of a narrower step is exact, or its error is far below the result's last bit.
+            Terms::Floats(start, step) if destination.dtype()? != DType::F64 => {
+                fill(destination, all, |i| start + step * f64::from(i))
+            }
+            Terms::Floats(start, step) => fill(destination, all, |i| affine(step, f64::from(i), start)),
+        }
+    }
+}
+
+/// Fills a destination of rank 1 from `start` to `stop`. Each half is counted from its own end, so both ends are exact.
+pub fn linspace(start: f64, stop: f64, destination: &ViewMut) -> Result<()> {
+    let (dtype, len) = (numeric("Linspace", destination)?, destination.len());
+    shape::check_destination(destination.dims(), &[len])?;
+    let (start, stop) = (end_in(dtype, start)?, end_in(dtype, stop)?);
+    if len <= 1 {
+        return fill(destination, 0..len, |_| start);
+    }
+    let single = dtype.compute() == DType::F32;
+    let step = if single {
+        f64::from((stop as f32 - start as f32) / (len - 1) as f32)
+    } else {
+        (stop - start) / (len - 1) as f64
+    };
+    for (half, end, step, place) in [(0..len / 2, start, step, 0), (len / 2..len, stop, -step, len as i32 - 1)] {
+        let distance = |i: i32| (i - place).abs();
+        if single {
+            fill(destination, half, |i| end + step * f64::from(distance(i) as f32))?;
+        } else {
+            fill(destination, half, |i| affine(step, f64::from(distance(i)), end))?;
+        }
+    }
+    Ok(())
+}
+
+fn numeric(operation: &'static str, view: &View) -> Result<DType> {
+    if view.dtype()? == DType::Bool {
+        return Err(argument(format!("{operation} is not defined for bool; ask for an integer type")));
+    }
+    view.dtype()
+}
+
+/// An end as `dtype` holds it: rounded, or truncated.
+fn end_in(dtype: DType, end: f64) -> Result<f64> {
+    let held = Scalar::from_bits(dtype, Scalar::Float(end).to_bits(dtype));
+    let fits = match held {
+        Scalar::Int(whole) => end.is_finite() && i128::from(whole) == end as i128,
+        Scalar::UInt(whole) => end.is_finite() && i128::from(whole) == end as i128,
+        Scalar::Bool(_) | Scalar::Float(_) => Scalar::Float(end).fits(dtype),
+    };
+    if fits { Ok(held.cast()) } else { Err(Fault::BoundRange { bound: Scalar::Float(end), dtype }.into()) }
+}
+
+/// Writes `value(i)`, cast, at each of some positions of a destination of rank 1.
+fn fill<T: Number>(destination: &ViewMut, positions: Range<usize>, value: impl Fn(i32) -> T + Sync) -> Result<()> {
+    shape::count(destination.dims(), i32::MAX as usize)?;
+    let row = MatrixMut::of(destination, None, Some(0), 0)?;
+    pool::split(positions.len().div_ceil(BLOCK), positions.len() * size_of::<T>(), |blocks| {
+        let mut block = [T::default(); BLOCK];
+        let [first, end] = [blocks.start, blocks.end].map(|it| positions.end.min(positions.start + it * BLOCK));
+        for part in parts(first..end, BLOCK) {
+            let values = &mut block[..part.len()];
+            vectorised(
+                #[inline(always)]
+                || values.iter_mut().enumerate().for_each(|(i, slot)| *slot = value(part.start as i32 + i as i32)),
+            );
+            row.part(0..1, part).write(values, BLOCK);
+        }
+        Ok(())
+    })
+}

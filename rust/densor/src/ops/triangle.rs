@@ -1,0 +1,31 @@
+//! The lower or upper triangle of each matrix on the last two axes, as a choice by a mask between an element and 0.
+
+use super::call;
+use super::operand::Operand;
+use super::table::ElementwiseOp;
+use crate::layout::Layout;
+use crate::memory::{View, ViewMut, try_with_capacity};
+use crate::tuning::{SHORT_AXIS, SMALL_MATRIX};
+use crate::types::{Bool, Result, Scalar, argument, shape};
+
+/// Keeps each element whose column less its row is at least `diagonal` if `upper`, or else at most `diagonal`.
+pub fn triangle(source: &View, diagonal: isize, upper: bool, destination: &ViewMut) -> Result<()> {
+    shape::check_destination(destination.dims(), source.dims())?;
+    let &[.., rows, cols] = source.dims() else { return Err(argument("a triangle needs a rank of 2 or more")) };
+    if source.len() == 0 {
+        return Ok(());
+    }
+    // The mask is the same along each diagonal, so one flag for each serves: every row starts a flag earlier.
+    let mut flags = try_with_capacity(rows + cols - 1)?;
+    let keeps = |own: isize| Bool::new(if upper { own >= diagonal } else { own <= diagonal });
+    flags.extend((1 - rows as isize..cols as isize).map(keeps));
+    let (dims, mut strides, mut origin) = ([rows, cols], [-1, 1], rows - 1);
+    if cols < SHORT_AXIS && rows * cols <= SMALL_MATRIX {
+        let mut whole = try_with_capacity(rows * cols)?;
+        flags.windows(cols).rev().for_each(|row| whole.extend_from_slice(row));
+        (flags, strides, origin) = (whole, [cols as isize, 1], 0);
+    }
+    let mask = View::of_at(&flags, origin, Layout::new(&dims, &strides)?)?;
+    let operands = [Operand::tensor(mask), Operand::tensor(*source), Operand::scalar(Scalar::Bool(false))];
+    call::run(ElementwiseOp::Where, &operands, destination)
+}
