@@ -30,6 +30,7 @@ internal sealed class Forms<T, TOut>(Case item)
         "where" => Where((Tensor<bool>)item["condition"].AsTensor(), (Tensor<T>)item["left"].AsTensor(), (Tensor<T>)item["right"].AsTensor()),
         "normalize" => Both<TOut>(
             () => X.Normalize<TOut>(item.Operand("mean"), item.Operand("std")), into => X.Normalize(item.Operand("mean"), item.Operand("std"), into)),
+        "shape" => new ShapeForms<T, TOut>(item, Shape).Results(),
         "join" => Join([.. item["tensors"].Items.Select(tensor => (Tensor<T>)tensor.AsTensor())]),
         "reduce" => Reduce(X, item["keep"].Flag),
         "softmax" => Both<T>(() => X.Softmax(Axis), into => X.Softmax(Axis, into)),

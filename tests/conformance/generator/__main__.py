@@ -13,13 +13,20 @@ from .case_file import (
 from .draw_core import CoreDraws
 from .draw_large import LargeDraws
 from .draw_pipeline import PipelineDraws
+from .draw_shapes import ShapeDraws
 from .dtypes import (
     Json,
 )
 
+SUITES: dict[str, type[CoreDraws | PipelineDraws | ShapeDraws]] = {
+    "core": CoreDraws,
+    "pipeline": PipelineDraws,
+    "shapes": ShapeDraws,
+}
+
 
 def generate(suite: str, seed: int, count: int, large: int) -> Iterator[Json]:
-    draws = CoreDraws(seed) if suite == "core" else PipelineDraws(seed)
+    draws = SUITES[suite](seed)
     for number in range(count):
         case = draws.case()
         yield {"id": f"{case['op']}-{number:05}"} | case
@@ -29,7 +36,7 @@ def generate(suite: str, seed: int, count: int, large: int) -> Iterator[Json]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/cases", description=__doc__)
-    parser.add_argument("suite", choices=["core", "pipeline"])
+    parser.add_argument("suite", choices=list(SUITES))
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--count", type=int, required=True, help="number of small cases")
     parser.add_argument("--large", type=int, default=0, help="extra core cases of 70,000 to 300,000 elements")
