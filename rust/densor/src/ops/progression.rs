@@ -132,7 +132,11 @@ fn fill<T: Number>(destination: &ViewMut, positions: Range<usize>, value: impl F
             let values = &mut block[..part.len()];
             vectorised(
                 #[inline(always)]
-                || values.iter_mut().enumerate().for_each(|(i, slot)| *slot = value(part.start as i32 + i as i32)),
+                || {
+                    for (i, slot) in values.iter_mut().enumerate() {
+                        *slot = value(part.start as i32 + i as i32);
+                    }
+                },
             );
             row.part(0..1, part).write(values, BLOCK);
         }
