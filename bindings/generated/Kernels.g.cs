@@ -24,6 +24,37 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Writes those values.</summary>
+    public static void Arange(scoped in Borrowed arguments, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* argumentsData = &arguments.Data, argumentsLayout = &Unsafe.As<nint, byte>(ref arguments.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor argumentsPinned = arguments.Describe(argumentsData, argumentsLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_arange((nint)(&argumentsPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(arguments.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks a tensor of a start, a stop and a step, and gives the number of values, which is at most the limit.</summary>
+    public static void ArangeLength(scoped in Borrowed arguments, nuint limit, nuint* length)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* argumentsData = &arguments.Data, argumentsLayout = &Unsafe.As<nint, byte>(ref arguments.Layout))
+        {
+            Descriptor argumentsPinned = arguments.Describe(argumentsData, argumentsLayout);
+            status = Interop.densor_arange_length((nint)(&argumentsPinned), limit, (nint)length);
+        }
+        GC.KeepAlive(arguments.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Computes an operation along an axis. The positions are absent unless it gives them beside its values.</summary>
     public static void Axis(AxisOp axisOp, scoped in Borrowed input, nint axis, nint count, bool flag, scoped in Borrowed values, scoped in Borrowed positions)
     {
@@ -255,6 +286,20 @@ internal static unsafe class Kernels
             status = Interop.densor_index_shape((nint)(&sourcePinned), (nint)selectors, count, (nint)shape, (nint)tally, tallyLength);
         }
         GC.KeepAlive(source.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Fills a tensor of rank 1 with evenly spaced values, both ends included.</summary>
+    public static void Linspace(double start, double stop, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_linspace(start, stop, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -501,6 +546,23 @@ internal static unsafe class Kernels
         }
         GC.KeepAlive(logits.Owner);
         GC.KeepAlive(history.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Copies the upper or lower triangle of each matrix, with zeros elsewhere.</summary>
+    public static void Triangle(scoped in Borrowed source, nint diagonal, bool upper, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_triangle((nint)(&sourcePinned), diagonal, upper, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(source.Owner);
         GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
