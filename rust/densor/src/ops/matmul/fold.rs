@@ -2,13 +2,14 @@
 //!
 //! Both orders make the same additions. In each block of terms, term `i` goes to partial sum `i % LANES`. The partial
 //! sums are added in halves, then come the terms that did not fill a round of lanes, and the block joins the total.
+#![allow(clippy::needless_range_loop, reason = "adapters are not always inlined, and then nothing is vectorised")]
 
 use crate::cpu::vectorised;
-use crate::engine::{Accumulator, Matrix, Product, grown};
+use crate::engine::{Accumulator, Matrix, Product, Rows, grown};
 use crate::layout::parts;
 use crate::memory::SharedSlice;
 use crate::tuning::{FOLD_DEPTH, PRODUCT_STAGE_ELEMS};
-use crate::types::{Number, Result};
+use crate::types::Result;
 
 const LANES: usize = 8;
 
@@ -35,36 +36,6 @@ pub fn multiply<T: Accumulator>(product: Product, [own_a, own_b, own_sums]: &mut
     Ok(())
 }
 
-/// Contiguous rows of `T`: a matrix's own, or a copy of them.
-#[derive(Clone, Copy)]
-enum Rows<'a, T> {
-    InPlace(Matrix<'a>),
-    Copied { all: &'a [T], len: usize },
-}
-
-impl<'a, T: Number> Rows<'a, T> {
-    fn are_in_place(matrix: Matrix) -> bool {
-        matrix.part(0..1, 0..matrix.extent().cols).contiguous::<T>().is_some()
-    }
-
-    fn of(matrix: Matrix<'a>, own: &'a mut Vec<T>) -> Result<Self> {
-        if Self::are_in_place(matrix) {
-            return Ok(Self::InPlace(matrix));
-        }
-        let (all, len) = (grown(own, matrix.extent().count())?, matrix.extent().cols);
-        matrix.read(all, len);
-        Ok(Self::Copied { all, len })
-    }
-
-    #[inline(always)]
-    fn get(&self, row: usize) -> SharedSlice<'a, T> {
-        match *self {
-            Self::InPlace(matrix) => matrix.part(row..row + 1, 0..matrix.extent().cols).contiguous().expect("checked"),
-            Self::Copied { all, len } => all[row * len..][..len].into(),
-        }
-    }
-}
-
 /// For a matrix whose `lines` each hold the terms of one result.
 fn add_dot_products<T: Accumulator>(vectors: Rows<T>, lines: Matrix, totals: &mut [T], own: &mut Vec<T>) -> Result<()> {
     let (width, terms) = (lines.extent().rows, lines.extent().cols);
@@ -78,13 +49,16 @@ fn add_dot_products<T: Accumulator>(vectors: Rows<T>, lines: Matrix, totals: &mu
             #[inline(always)]
             || {
                 for first in 0..apart {
-                    let line = |i: usize| rows.get((first + i * apart).min(part.len() - 1));
-                    let lines = [line(0), line(1), line(2), line(3)];
+                    let mut lines = [rows.get(first); TOGETHER];
+                    for i in 1..TOGETHER {
+                        lines[i] = rows.get((first + i * apart).min(part.len() - 1));
+                    }
                     for vector in 0..count {
                         let totals = &mut totals[vector * width..][part.clone()];
-                        for (i, sum) in dot_products(vectors.get(vector), lines).into_iter().enumerate() {
+                        let sums = dot_products(vectors.get(vector), lines);
+                        for i in 0..TOGETHER {
                             if let Some(total) = totals.get_mut(first + i * apart) {
-                                *total = *total + sum;
+                                *total = *total + sums[i];
                             }
                         }
                     }
@@ -104,22 +78,25 @@ fn dot_products<T: Accumulator>(vector: SharedSlice<T>, mut lines: [SharedSlice<
     let mut partial = [[T::default(); LANES]; TOGETHER];
     for round in 0..terms / LANES {
         let x = vector.load::<LANES>(round * LANES);
-        for (sums, line) in partial.iter_mut().zip(lines) {
-            let y = line.load::<LANES>(round * LANES);
+        for i in 0..TOGETHER {
+            let y = lines[i].load::<LANES>(round * LANES);
             for lane in 0..LANES {
-                sums[lane] = sums[lane] + x[lane] * y[lane];
+                partial[i][lane] = partial[i][lane] + x[lane] * y[lane];
             }
         }
     }
-    // Without this the compiler lays the sums out to suit the additions below, and shuffles them at every round.
-    let partial = std::hint::black_box(&partial);
+    // Unless the sums are hidden, the compiler lays them out to suit the additions below, and shuffles them at every
+    // round. Unless what is hidden is a copy, it stores them at every round.
+    let copy = [partial[0], partial[1], partial[2], partial[3]];
+    let partial = std::hint::black_box(&copy);
     let mut results = [T::default(); TOGETHER];
-    for (result, [a, b, c, d, e, f, g, h]) in results.iter_mut().zip(*partial) {
-        *result = ((a + e) + (c + g)) + ((b + f) + (d + h));
+    for i in 0..TOGETHER {
+        let [a, b, c, d, e, f, g, h] = partial[i];
+        results[i] = ((a + e) + (c + g)) + ((b + f) + (d + h));
     }
     for term in whole..terms {
-        for (result, line) in results.iter_mut().zip(lines) {
-            *result = *result + vector.get(term) * line.get(term);
+        for i in 0..TOGETHER {
+            results[i] = results[i] + vector.get(term) * lines[i].get(term);
         }
     }
     results
@@ -143,14 +120,13 @@ fn add_scaled_rows<T: Accumulator>(
             || {
                 for lane in 0..LANES {
                     for vector in 0..count {
-                        let (sums, factors) =
-                            (&mut sums[lane * plane + vector * width..][..width], vectors.get(vector));
-                        let term = |i: usize| (factors.get(part.start + lane + i * LANES), rows.get(lane + i * LANES));
+                        let sums = &mut sums[lane * plane + vector * width..][..width];
+                        let factors = vectors.get(vector).slice(part.clone());
                         if part.len() == TOGETHER * LANES {
-                            add_scaled(sums, [term(0), term(1), term(2), term(3)]);
+                            add_scaled::<T, TOGETHER>(sums, factors, rows, lane);
                         } else {
-                            for i in 0..part.len() / LANES {
-                                add_scaled(sums, [term(i)]);
+                            for round in 0..part.len() / LANES {
+                                add_scaled::<T, 1>(sums, factors, rows, round * LANES + lane);
                             }
                         }
                     }
@@ -169,9 +145,9 @@ fn add_scaled_rows<T: Accumulator>(
                 add(low, high);
             }
             for vector in 0..count {
-                for term in whole..terms {
-                    let scaled = (vectors.get(vector).get(term), last.get(term - whole));
-                    add_scaled(&mut sums[vector * width..][..width], [scaled]);
+                let factors = vectors.get(vector).slice(whole..terms);
+                for term in 0..terms - whole {
+                    add_scaled::<T, 1>(&mut sums[vector * width..][..width], factors, last, term);
                 }
             }
             add(totals, sums);
@@ -180,33 +156,34 @@ fn add_scaled_rows<T: Accumulator>(
     Ok(())
 }
 
-/// Adds each row times its factor, in order.
+/// Adds `N` rows times their factors, in order: number `first`, and those that follow it in its lane.
 #[inline(always)]
-fn add_scaled<T: Accumulator, const N: usize>(sums: &mut [T], mut terms: [(T, SharedSlice<T>); N]) {
-    for (_, row) in &mut terms {
-        *row = row.slice(0..sums.len());
+fn add_scaled<T: Accumulator, const N: usize>(sums: &mut [T], factors: SharedSlice<T>, rows: Rows<T>, first: usize) {
+    let mut terms = [(factors.get(first), rows.get(first).slice(0..sums.len())); N];
+    for i in 1..N {
+        terms[i] = (factors.get(first + i * LANES), rows.get(first + i * LANES).slice(0..sums.len()));
     }
     let (rounds, rest) = sums.as_chunks_mut::<LANES>();
-    for (round, sums) in rounds.iter_mut().enumerate() {
-        let mut next = *sums;
-        for (factor, row) in terms {
+    for round in 0..rounds.len() {
+        let mut next = rounds[round];
+        for &(factor, row) in &terms {
             let y = row.load::<LANES>(round * LANES);
             for lane in 0..LANES {
                 next[lane] = next[lane] + factor * y[lane];
             }
         }
-        *sums = next;
+        rounds[round] = next;
     }
-    for (i, sum) in rest.iter_mut().enumerate() {
-        for (factor, row) in terms {
-            *sum = *sum + factor * row.get(rounds.len() * LANES + i);
+    for i in 0..rest.len() {
+        for &(factor, row) in &terms {
+            rest[i] = rest[i] + factor * row.get(rounds.len() * LANES + i);
         }
     }
 }
 
 #[inline(always)]
 fn add<T: Accumulator>(sums: &mut [T], more: &[T]) {
-    for (sum, &term) in sums.iter_mut().zip(more) {
-        *sum = *sum + term;
+    for i in 0..sums.len().min(more.len()) {
+        sums[i] = sums[i] + more[i];
     }
 }
