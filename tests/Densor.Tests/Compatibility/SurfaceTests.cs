@@ -43,6 +43,22 @@ public class SurfaceTests
         Assert.True(listing.SequenceEqual(File.ReadLines(path)), $"The public API changed. Released members must stay; to add one, copy {found} to {path}.");
     }
 
+    [Theory]
+    [InlineData("Densor")]
+    [InlineData("Densor.OnnxRuntime")]
+    public void EveryReleasedLine_IsStillListedUnderItsType(string name)
+    {
+        static IEnumerable<(string Type, string Line)> Listing(string path)
+        {
+            string type = "";
+            return File.ReadLines(InCheckout(path)).Select(line => (line.StartsWith(' ') ? type : type = line, line));
+        }
+
+        (string, string)[] released = [.. Listing($"tests/Densor.Tests/Compatibility/Released/{name}.txt")];
+        Assert.NotEmpty(released);
+        Assert.Empty(released.Except(Listing($"dotnet/{name}/PublicApi.txt")));
+    }
+
     private static string Name(Type type) => type.HasElementType ? Name(type.GetElementType()!) + type.Name[type.GetElementType()!.Name.Length..]
         : type.IsGenericType ? $"{type.Name.Split('`')[0]}<{string.Join(", ", type.GetGenericArguments().Select(Name))}>"
         : type.Name;
