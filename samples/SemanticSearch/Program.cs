@@ -1,3 +1,4 @@
+using System.Text;
 using Densor;
 using Microsoft.ML.OnnxRuntime;
 using Samples;
@@ -11,7 +12,8 @@ if (args is not ([_, _] or [_, _, "--model", _]) || string.IsNullOrWhiteSpace(ar
 
 try
 {
-    (int Index, string Text)[] lines = [.. File.ReadLines(args[0]).Index().Where(line => !string.IsNullOrWhiteSpace(line.Item))];
+    (int Index, string Text)[] lines =
+        [.. File.ReadLines(args[0], new UTF8Encoding(false, throwOnInvalidBytes: true)).Index().Where(line => !string.IsNullOrWhiteSpace(line.Item))];
     if (lines.Length == 0 || lines.Any(line => line.Text.Contains('\0')))
     {
         throw new InvalidDataException($"{args[0]} has no text to search, or is not UTF-8 text");
@@ -39,6 +41,11 @@ try
     }
 
     return 0;
+}
+catch (DecoderFallbackException)
+{
+    Console.Error.WriteLine($"error: {args[0]} is not UTF-8 text: save it as UTF-8");
+    return 1;
 }
 catch (Exception failure) when (failure is IOException or InvalidDataException or UnauthorizedAccessException or ArgumentException or OnnxRuntimeException)
 {

@@ -35,6 +35,7 @@ public class MatMulTests
 
     [Theory]
     [MemberData(nameof(Shapes))]
+    [Trait("Speed", "Slow")]
     public void EveryLayoutAndThreadCount_GivesTheSameBits_NearThePlainSum(int[] first, int[] second)
     {
         Sweep<float>(first, second, 0);

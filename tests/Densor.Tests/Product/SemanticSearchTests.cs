@@ -3,6 +3,7 @@ using SemanticSearch;
 
 namespace Densor.Tests;
 
+[Trait("Speed", "Slow")]
 public sealed class SemanticSearchTests : IDisposable
 {
     private readonly Scratch _scratch = new();
@@ -47,6 +48,13 @@ public sealed class SemanticSearchTests : IDisposable
         Assert.Equal((0, 5), (code, results.Length));
         Assert.EndsWith("line 73: A kitten is asleep on the sofa.", results[0]);
         Assert.Equal(["Reading: done", ""], text.Split('\n').Except(results));
+    }
+
+    [Fact]
+    public void AFileInAnotherEncoding_IsRefusedRatherThanMisread()
+    {
+        File.WriteAllText(_scratch["lines.txt"], "Crème brûlée", System.Text.Encoding.Latin1);
+        Assert.Equal((1, "error: lines.txt is not UTF-8 text: save it as UTF-8\n"), RunProgram("SemanticSearch", ["lines.txt", "pudding"], _scratch.Folder));
     }
 
     private static async Task<string> ModelOrSkip()
