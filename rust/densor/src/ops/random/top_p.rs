@@ -1,8 +1,8 @@
 //! The cut of top-p, without sorting.
 //!
-//! transformers sorts the scores upwards, which leaves ties in order of id, and drops tokens while their cumulative
-//! probability is at most `1 - p`. A histogram of the probability finds the bin where that ends. Its tokens get a
-//! finer histogram, until all that are left tie.
+//! transformers sorts the scores upwards, and drops tokens while their cumulative probability is at most `1 - p`.
+//! A histogram of the probability finds the bin where that ends. Its tokens get a finer histogram, until all that
+//! are left tie. Those go in order of id, as after a stable sort.
 
 use super::top_k::rank;
 use crate::cpu::vectorised;

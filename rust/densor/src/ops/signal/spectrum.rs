@@ -73,7 +73,9 @@ impl Spectrum {
 fn untangle(re: &[f32], im: &[f32], cos: &[f32], sin: &[f32], power: &mut [f32]) {
     let bins = power.len();
     let (re, im, cos, sin) = (&re[..bins], &im[..bins], &cos[..bins], &sin[..bins]);
-    for (bin, (mirror_re, mirror_im)) in (0..bins).zip(re.iter().rev().zip(im.iter().rev())) {
+    // Reversed iterators would give the loop a second exit, and keep it scalar.
+    for bin in 0..bins {
+        let (mirror_re, mirror_im) = (re[bins - 1 - bin], im[bins - 1 - bin]);
         let even = Complex32::new(re[bin] + mirror_re, im[bin] - mirror_im);
         let odd = Complex32::new(im[bin] + mirror_im, mirror_re - re[bin]);
         power[bin] = 0.25 * (even + odd * Complex32::new(cos[bin], -sin[bin])).norm_sqr();
