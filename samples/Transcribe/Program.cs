@@ -1,0 +1,36 @@
+using System.Text;
+using Densor;
+using Densor.Audio;
+using Microsoft.ML.OnnxRuntime;
+using Samples;
+using Transcribe;
+
+if (args is not ([_] or [_, "--model", _]) || args[0] is "" or "-h" or "--help")
+{
+    Console.Error.WriteLine("usage: Transcribe FILE.wav [--model FOLDER]");
+    return 2;
+}
+
+try
+{
+    (Tensor<float> samples, int rate) = Wav.Read(args[0]);
+    Tensor<float>[] clips = samples.Resample(rate, Whisper.SampleRate).Split(Whisper.ClipLength);
+
+    using var whisper = new Whisper(args is [_, _, string folder] ? folder : await Whisper.DownloadAsync());
+    var lines = new List<string>();
+    foreach (Tensor<float> clip in clips)
+    {
+        Progress.Show("Transcribing", lines.Count, clips.Length);
+        lines.Add(whisper.Text(whisper.Tokens(clip)));
+    }
+
+    Progress.Show("Transcribing", clips.Length, clips.Length);
+    Console.OutputEncoding = Encoding.UTF8;
+    lines.ForEach(Console.WriteLine);
+    return 0;
+}
+catch (Exception failure) when (failure is IOException or InvalidDataException or UnauthorizedAccessException or ArgumentException or OnnxRuntimeException)
+{
+    Console.Error.WriteLine($"error: {failure.Message.ReplaceLineEndings(" ")}");
+    return 1;
+}
