@@ -15,11 +15,13 @@ pub use codes::{code_of, csharp_type};
 pub use status::Status;
 
 use interoptopus::inventory::RustInventory;
-use interoptopus::{constant, ffi, guard};
+use interoptopus::{constant, guard};
 
-/// What the operations' codes mean. The API guard covers it, and so refuses a library with another table.
-#[ffi]
-pub const TABLE_HASH: u64 = densor::raw::ops::table::TABLE_HASH;
+mod table {
+    /// What the operations' codes mean. The API guard covers it, and so refuses a library with another table.
+    #[interoptopus::ffi]
+    pub const TABLE_HASH: u64 = densor::raw::ops::table::TABLE_HASH;
+}
 
 /// Everything that the generator writes C# for.
 pub fn inventory() -> RustInventory {
@@ -28,6 +30,7 @@ pub fn inventory() -> RustInventory {
         exports::axis::register,
         exports::elementwise::register,
         exports::files::register,
+        exports::fuse::register,
         exports::generation::register,
         exports::index::register,
         exports::matmul::register,
@@ -38,5 +41,5 @@ pub fn inventory() -> RustInventory {
     ];
     let mut empty = RustInventory::new();
     let exports = families.into_iter().fold(&mut empty, |inventory, register| register(inventory));
-    exports.register(constant!(TABLE_HASH)).register(guard!(inventory)).validate()
+    exports.register(constant!(table::TABLE_HASH)).register(guard!(inventory)).validate()
 }

@@ -21,9 +21,7 @@ public class ConformanceTests
     [InlineData("avx2", 1)]
     public void EveryCase_PassesUnder(string cap, int threads)
     {
-        string[] levels = ["scalar", "sse2", "avx2", "avx512"];
-        string best = TensorRuntime.SimdLevel;
-        Assert.SkipWhen(cap != "scalar" && Array.IndexOf(levels, best) <= Array.IndexOf(levels, cap), $"{best} is what the other tests ran at.");
+        SkipUnlessBelowTheBest(cap);
         (int code, string text) = RunProgram("Densor.Probe", ["conformance", .. Files], null, ("DENSOR_SIMD", cap), ("DENSOR_THREADS", $"{threads}"));
         Assert.Contains($", {cap}, {threads} threads\n{Cases.Sum(group => group.Count())} passed, 0 failed", text);
         Assert.Equal(0, code);

@@ -44,6 +44,7 @@ public class LayerTests
             .ToLookup(type => type.Name, type => type.File);
         var uses = files.SelectMany(file => Regex.Matches(file.Value, @"(?<![.\w])(\w+)(?![\w(])|new (\w+)")
             .Select(name => name.Groups[1].Value + name.Groups[2].Value).Distinct().Where(homes.Contains)
+            .Where(name => !Regex.IsMatch(file.Value, $@"readonly (ref )?(?!{name})\w+ {name};"))
             .Select(name => (File: file.Key, Used: homes[name].MinBy(home => Find(CSharpLayers, home).Height)!))).ToArray();
         Assert.Contains(("Operations/Elementwise", "./DenseTensor"), uses);
         Assert.Empty(Upward(CSharpLayers, uses));

@@ -7,6 +7,7 @@ pub mod audio;
 pub mod axis;
 pub mod elementwise;
 pub mod files;
+pub mod fuse;
 pub mod generation;
 pub mod index;
 pub mod matmul;

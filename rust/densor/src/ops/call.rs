@@ -27,7 +27,7 @@ pub(super) fn apply(
 }
 
 #[inline]
-pub(super) fn value_of<'a>(program: &mut Program<'a>, operand: &Operand<'a>) -> Result<Option<Value>> {
+fn value_of<'a>(program: &mut Program<'a>, operand: &Operand<'a>) -> Result<Option<Value>> {
     Ok(match operand.0 {
         Given::Absent => None,
         Given::Scalar(scalar) => Some(Value::Scalar(scalar)),

@@ -7,6 +7,7 @@ pub mod boxes;
 pub mod call;
 pub mod call_axis;
 mod elementwise;
+pub mod fuse;
 pub mod image;
 pub mod index;
 pub mod matmul;

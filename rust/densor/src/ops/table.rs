@@ -57,6 +57,8 @@ operations! {
     /// A mask of the elements that are false.
     Not(mask: Any) -> Mask, MaskOperator("!") = masks!(|a| !a);
 
+    /// Casts each element.
+    To(x: Any) -> Asked, Handwritten = elementwise::convert;
     /// Raises each element to a bound, then lowers it to another. Either may be absent.
     Clamp(x: Any) -> Asked, Handwritten = elementwise::clamp;
     /// Each element from one of two operands, as a condition says.

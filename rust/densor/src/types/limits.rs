@@ -4,7 +4,10 @@
 pub const MAX_RANK: usize = 32;
 
 /// The most tensors that one element-wise program reads.
-pub const MAX_TENSORS: usize = 16;
+pub const MAX_TENSORS: usize = 32;
+
+/// The most operations in one expression.
+pub const MAX_STEPS: usize = 128;
 
 /// The most elements that one call visits. Only a view that repeats elements can have so many.
 pub const MAX_VISITS: usize = 1 << 36;

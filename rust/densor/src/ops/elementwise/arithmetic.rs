@@ -1,4 +1,4 @@
-//! The four operators, the sign operations and `Normalize`. Integers wrap; f16 and bf16 compute in f32.
+//! The four operators, the sign operations, casts and `Normalize`. Integers wrap; f16 and bf16 compute in f32.
 
 use super::step::{Call, Step};
 use crate::engine::{Input, Kernel, Value, rule};
@@ -71,6 +71,11 @@ pub fn abs(call: &Call) -> Result<Step> {
         I8 | I16 | I32 | I64 => with_type!(call.common, T in [I8 I16 I32 I64] => rule!(|x: T| x.wrapping_abs())),
         Bool | U8 | U16 | U32 | U64 => Kernel::cast(call.common, call.common),
     }))
+}
+
+/// The last kernel of the cast. The operand goes through any other on its way there.
+pub fn convert(call: &Call) -> Result<Step> {
+    Ok(call.direct(Kernel::casts(call.common, call.asked).last().unwrap_or(Kernel::cast(call.asked, call.asked))))
 }
 
 /// `(x - mean) / std` in f32, or in f64 if any tensor or the result is, and rounded once more to the result.
