@@ -27,7 +27,7 @@ public abstract partial class Tensor
     public static void Multiply<T>(Operand left, Operand right, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Multiply, left, right, default, destination);
 
-    /// <summary>Divides element by element. This is true division: convert integers first.</summary>
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
     public static void Divide<T>(Operand left, Operand right, Tensor<T> destination) =>
@@ -66,11 +66,11 @@ public partial class Tensor<T>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
     public static DenseTensor<T> operator *(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Multiply, left, right);
 
-    /// <summary>Divides element by element. This is true division: convert integers first. The result is a new tensor.</summary>
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
     public static DenseTensor<T> operator /(Tensor<T> left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
 
-    /// <summary>Divides element by element. This is true division: convert integers first. The result is a new tensor.</summary>
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
     public static DenseTensor<T> operator /(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
 
@@ -86,6 +86,66 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
     public void Abs(Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Abs, this, default, default, destination);
+
+    /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    public DenseTensor<T> FloorDivide(Operand other) =>
+        Elementwise.New<T>(ElementwiseOp.FloorDivide, this, other, default, like: this);
+
+    /// <inheritdoc cref="FloorDivide(Operand)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void FloorDivide(Operand other, Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.FloorDivide, this, other, default, destination);
+
+    /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    public DenseTensor<T> Remainder(Operand other) =>
+        Elementwise.New<T>(ElementwiseOp.Remainder, this, other, default, like: this);
+
+    /// <inheritdoc cref="Remainder(Operand)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Remainder(Operand other, Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Remainder, this, other, default, destination);
+
+    /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    public DenseTensor<T> Pow(Operand exponent) =>
+        Elementwise.New<T>(ElementwiseOp.Pow, this, exponent, default, like: this);
+
+    /// <inheritdoc cref="Pow(Operand)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Pow(Operand exponent, Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Pow, this, exponent, default, destination);
+
+    /// <summary>Rounds each element down.</summary>
+    /// <exception cref="ArgumentException">The elements are bool.</exception>
+    public DenseTensor<T> Floor() =>
+        Elementwise.New<T>(ElementwiseOp.Floor, this, default, default, like: this);
+
+    /// <inheritdoc cref="Floor()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Floor(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Floor, this, default, default, destination);
+
+    /// <summary>Rounds each element up.</summary>
+    /// <exception cref="ArgumentException">The elements are bool.</exception>
+    public DenseTensor<T> Ceiling() =>
+        Elementwise.New<T>(ElementwiseOp.Ceiling, this, default, default, like: this);
+
+    /// <inheritdoc cref="Ceiling()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Ceiling(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Ceiling, this, default, default, destination);
+
+    /// <summary>Rounds each element to the nearest whole number, and to the even one on a tie.</summary>
+    /// <exception cref="ArgumentException">The elements are bool.</exception>
+    public DenseTensor<T> Round() =>
+        Elementwise.New<T>(ElementwiseOp.Round, this, default, default, like: this);
+
+    /// <inheritdoc cref="Round()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Round(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Round, this, default, default, destination);
 
     /// <summary>The square root of each element; NaN for a negative one.</summary>
     /// <exception cref="ArgumentException">The elements are not floats.</exception>
@@ -116,6 +176,64 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
     public void Sigmoid(Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Sigmoid, this, default, default, destination);
+
+    /// <summary>The logarithm to base 10 of each element; NaN for a negative one.</summary>
+    /// <exception cref="ArgumentException">The elements are not floats.</exception>
+    public DenseTensor<T> Log10() =>
+        Elementwise.New<T>(ElementwiseOp.Log10, this, default, default, like: this);
+
+    /// <inheritdoc cref="Log10()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Log10(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Log10, this, default, default, destination);
+
+    /// <summary>The hyperbolic tangent of each element.</summary>
+    /// <exception cref="ArgumentException">The elements are not floats.</exception>
+    public DenseTensor<T> Tanh() =>
+        Elementwise.New<T>(ElementwiseOp.Tanh, this, default, default, like: this);
+
+    /// <inheritdoc cref="Tanh()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Tanh(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Tanh, this, default, default, destination);
+
+    /// <summary>The sine of each element, which is in radians and may be of any size.</summary>
+    /// <exception cref="ArgumentException">The elements are not floats.</exception>
+    public DenseTensor<T> Sin() =>
+        Elementwise.New<T>(ElementwiseOp.Sin, this, default, default, like: this);
+
+    /// <inheritdoc cref="Sin()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Sin(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Sin, this, default, default, destination);
+
+    /// <summary>The cosine of each element, which is in radians and may be of any size.</summary>
+    /// <exception cref="ArgumentException">The elements are not floats.</exception>
+    public DenseTensor<T> Cos() =>
+        Elementwise.New<T>(ElementwiseOp.Cos, this, default, default, like: this);
+
+    /// <inheritdoc cref="Cos()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Cos(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Cos, this, default, default, destination);
+
+    /// <summary>A mask of the elements that are NaN.</summary>
+    public DenseTensor<bool> IsNaN() =>
+        Elementwise.New<bool>(ElementwiseOp.IsNaN, this, default, default, like: this);
+
+    /// <inheritdoc cref="IsNaN()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void IsNaN(Tensor<bool> destination) =>
+        Elementwise.Into(ElementwiseOp.IsNaN, this, default, default, destination);
+
+    /// <summary>A mask of the elements that are neither infinite nor NaN.</summary>
+    public DenseTensor<bool> IsFinite() =>
+        Elementwise.New<bool>(ElementwiseOp.IsFinite, this, default, default, like: this);
+
+    /// <inheritdoc cref="IsFinite()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void IsFinite(Tensor<bool> destination) =>
+        Elementwise.Into(ElementwiseOp.IsFinite, this, default, default, destination);
 
     /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
@@ -203,7 +321,7 @@ public static partial class TensorExtensions
         /// <summary>Multiplies element by element. Integers wrap, and bool is AND. The result is a new tensor.</summary>
         public static DenseTensor<T> operator *(Operand left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Multiply, left, right);
 
-        /// <summary>Divides element by element. This is true division: convert integers first. The result is a new tensor.</summary>
+        /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
         public static DenseTensor<T> operator /(Operand left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
 
         /// <summary>The mask <c>right.Greater(left)</c>.</summary>

@@ -174,6 +174,31 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Computes an expression.</summary>
+    public static void Expression(ExpressionTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_expression((nint)tensors, tensorCount, (nint)steps, stepCount, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Checks an expression, and gives its shape.</summary>
+    public static void ExpressionShape(ExpressionTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, nuint* shape)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_expression_shape((nint)tensors, tensorCount, (nint)steps, stepCount, (nint)shape);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Computes mel features.</summary>
     public static void Features(FeatureSettings* settings, scoped in Borrowed waves, scoped in Borrowed destination)
     {

@@ -33,11 +33,11 @@ public sealed partial class TensorExpression<T>
     public static TensorExpression<T> operator *(TensorExpression<T> left, TensorExpression right) =>
         TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
 
-    /// <summary>Divides element by element. This is true division: convert integers first.</summary>
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
     public static TensorExpression<T> operator /(TensorExpression<T> left, Operand right) =>
         TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
 
-    /// <summary>Divides element by element. This is true division: convert integers first.</summary>
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
     public static TensorExpression<T> operator /(TensorExpression<T> left, TensorExpression right) =>
         TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
 
@@ -47,6 +47,33 @@ public sealed partial class TensorExpression<T>
     /// <summary>The magnitude of each element. The least signed integer wraps to itself.</summary>
     public TensorExpression<T> Abs() => Then<T>(ElementwiseOp.Abs);
 
+    /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> FloorDivide(Operand other) => Then<T>(ElementwiseOp.FloorDivide, other);
+
+    /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> FloorDivide(TensorExpression other) => Then<T>(ElementwiseOp.FloorDivide, other);
+
+    /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> Remainder(Operand other) => Then<T>(ElementwiseOp.Remainder, other);
+
+    /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> Remainder(TensorExpression other) => Then<T>(ElementwiseOp.Remainder, other);
+
+    /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
+    public TensorExpression<T> Pow(Operand exponent) => Then<T>(ElementwiseOp.Pow, exponent);
+
+    /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
+    public TensorExpression<T> Pow(TensorExpression exponent) => Then<T>(ElementwiseOp.Pow, exponent);
+
+    /// <summary>Rounds each element down.</summary>
+    public TensorExpression<T> Floor() => Then<T>(ElementwiseOp.Floor);
+
+    /// <summary>Rounds each element up.</summary>
+    public TensorExpression<T> Ceiling() => Then<T>(ElementwiseOp.Ceiling);
+
+    /// <summary>Rounds each element to the nearest whole number, and to the even one on a tie.</summary>
+    public TensorExpression<T> Round() => Then<T>(ElementwiseOp.Round);
+
     /// <summary>The square root of each element; NaN for a negative one.</summary>
     public TensorExpression<T> Sqrt() => Then<T>(ElementwiseOp.Sqrt);
 
@@ -55,6 +82,24 @@ public sealed partial class TensorExpression<T>
 
     /// <summary><c>1 / (1 + exp(-x))</c> of each element.</summary>
     public TensorExpression<T> Sigmoid() => Then<T>(ElementwiseOp.Sigmoid);
+
+    /// <summary>The logarithm to base 10 of each element; NaN for a negative one.</summary>
+    public TensorExpression<T> Log10() => Then<T>(ElementwiseOp.Log10);
+
+    /// <summary>The hyperbolic tangent of each element.</summary>
+    public TensorExpression<T> Tanh() => Then<T>(ElementwiseOp.Tanh);
+
+    /// <summary>The sine of each element, which is in radians and may be of any size.</summary>
+    public TensorExpression<T> Sin() => Then<T>(ElementwiseOp.Sin);
+
+    /// <summary>The cosine of each element, which is in radians and may be of any size.</summary>
+    public TensorExpression<T> Cos() => Then<T>(ElementwiseOp.Cos);
+
+    /// <summary>A mask of the elements that are NaN.</summary>
+    public TensorExpression<bool> IsNaN() => Then<bool>(ElementwiseOp.IsNaN);
+
+    /// <summary>A mask of the elements that are neither infinite nor NaN.</summary>
+    public TensorExpression<bool> IsFinite() => Then<bool>(ElementwiseOp.IsFinite);
 
     /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Less(Operand other) => Then<bool>(ElementwiseOp.Less, other);
@@ -145,10 +190,19 @@ public static partial class TensorExtensions
         public static TensorExpression<T> operator *(Tensor<T> left, TensorExpression right) =>
             TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
 
-        /// <summary>Divides element by element. This is true division: convert integers first.</summary>
+        /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
         [OverloadResolutionPriority(-1)]
         public static TensorExpression<T> operator /(Tensor<T> left, TensorExpression right) =>
             TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
+
+        /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+        public TensorExpression<T> FloorDivide(TensorExpression other) => new(ElementwiseOp.FloorDivide, x, other, default, like: x);
+
+        /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+        public TensorExpression<T> Remainder(TensorExpression other) => new(ElementwiseOp.Remainder, x, other, default, like: x);
+
+        /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
+        public TensorExpression<T> Pow(TensorExpression exponent) => new(ElementwiseOp.Pow, x, exponent, default, like: x);
 
         /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
         public TensorExpression<bool> Less(TensorExpression other) => new(ElementwiseOp.Less, x, other, default, like: x);
@@ -206,7 +260,7 @@ public static partial class TensorExtensions
         public static TensorExpression<T> operator *(Operand left, TensorExpression<T> right) =>
             TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
 
-        /// <summary>Divides element by element. This is true division: convert integers first.</summary>
+        /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
         [OverloadResolutionPriority(-2)]
         public static TensorExpression<T> operator /(Operand left, TensorExpression<T> right) =>
             TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);

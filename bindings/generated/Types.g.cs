@@ -48,22 +48,35 @@ internal enum ElementwiseOp : uint
     Divide = 3,
     Negate = 4,
     Abs = 5,
-    Sqrt = 6,
-    Exp = 7,
-    Sigmoid = 8,
-    Less = 9,
-    LessOrEqual = 10,
-    Greater = 11,
-    GreaterOrEqual = 12,
-    Equal = 13,
-    NotEqual = 14,
-    And = 15,
-    Or = 16,
-    Xor = 17,
-    Not = 18,
-    Clamp = 19,
-    Where = 20,
-    Normalize = 21,
+    FloorDivide = 6,
+    Remainder = 7,
+    Pow = 8,
+    Floor = 9,
+    Ceiling = 10,
+    Round = 11,
+    Sqrt = 12,
+    Exp = 13,
+    Sigmoid = 14,
+    Log10 = 15,
+    Tanh = 16,
+    Sin = 17,
+    Cos = 18,
+    IsNaN = 19,
+    IsFinite = 20,
+    Less = 21,
+    LessOrEqual = 22,
+    Greater = 23,
+    GreaterOrEqual = 24,
+    Equal = 25,
+    NotEqual = 26,
+    And = 27,
+    Or = 28,
+    Xor = 29,
+    Not = 30,
+    To = 31,
+    Clamp = 32,
+    Where = 33,
+    Normalize = 34,
 }
 
 /// <summary>Whose features they are.</summary>
@@ -83,6 +96,15 @@ internal enum OperandKind : uint
     Tensor = 2,
 }
 
+/// <summary>Where a step gets an operand.</summary>
+internal enum SourceKind : uint
+{
+    Absent = 0,
+    Scalar = 1,
+    Tensor = 2,
+    Step = 3,
+}
+
 /// <summary>How a call ended.</summary>
 internal enum Status : byte
 {
@@ -94,6 +116,7 @@ internal enum Status : byte
     InvalidState = 5,
     OutOfMemory = 6,
     Panic = 7,
+    DivideByZero = 8,
 }
 
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>
@@ -113,6 +136,13 @@ internal unsafe struct Descriptor
     public uint Rank;
     public DType DType;
     public OperandKind OperandKind;
+}
+
+/// <summary>A tensor that an expression reads.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ExpressionTensor
+{
+    public Descriptor Pinned;
 }
 
 /// <summary>The settings of mel features. A kind ignores those that it fixes itself.</summary>
@@ -156,4 +186,27 @@ internal unsafe struct Selector
     public uint Axis;
     /// <summary>The axis as the user counted it, for messages.</summary>
     public uint Label;
+}
+
+/// <summary>An operation in an expression.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Step
+{
+    public ElementwiseOp ElementwiseOp;
+    /// <summary>The result's type.</summary>
+    public DType DType;
+    public StepSource First;
+    public StepSource Second;
+    public StepSource Third;
+}
+
+/// <summary>An operand of a step.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct StepSource
+{
+    public SourceKind SourceKind;
+    /// <summary>A scalar's type.</summary>
+    public DType DType;
+    /// <summary>A scalar's bytes, or the number of a tensor or an earlier step.</summary>
+    public long Bits;
 }

@@ -31,6 +31,7 @@ internal static class Library
         Status.Argument => new ArgumentException(message),
         Status.Unsupported => new NotSupportedException(message),
         Status.InvalidData => new InvalidDataException(message),
+        Status.DivideByZero => new DivideByZeroException(message),
         Status.OutOfMemory => new OutOfMemoryException(message),
         _ => new InvalidOperationException(message),
     };

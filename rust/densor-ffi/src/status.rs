@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// How a call ended.
 #[ffi]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the variants are those of `ErrorKind`")]
+#[allow(missing_docs, reason = "each variant is named after its exception")]
 pub enum Status {
     Ok = 0,
     Index = 1,
@@ -21,6 +21,7 @@ pub enum Status {
     InvalidState = 5,
     OutOfMemory = 6,
     Panic = 7,
+    DivideByZero = 8,
 }
 
 thread_local! {
@@ -55,6 +56,7 @@ fn refused(error: &Error) -> Status {
         ErrorKind::InvalidData => Status::InvalidData,
         ErrorKind::InvalidState => Status::InvalidState,
         ErrorKind::OutOfMemory => Status::OutOfMemory,
+        _ if matches!(error.fault(), Fault::DivideByZero) => Status::DivideByZero,
         _ => Status::Argument,
     };
     report(status, in_csharp_terms(error))
@@ -80,7 +82,9 @@ fn in_csharp_terms(error: &Error) -> String {
         }
         Fault::Undefined { operation, dtype, instead } => {
             let (dtype, instead) = (csharp_type(dtype), csharp_type(instead));
-            format!("{operation} is not defined for {dtype}; convert first with To<{instead}>()")
+            let whole =
+                if operation == "Divide" && dtype != "bool" { ", or use FloorDivide for Python's //" } else { "" };
+            format!("{operation} is not defined for {dtype}; convert first with To<{instead}>(){whole}")
         }
         _ => error.to_string(),
     }

@@ -12,7 +12,7 @@ use std::num::NonZeroUsize;
 
 mod sealed {
     pub trait Sealed {
-        const DTYPE: super::DType;
+        const DTYPE: crate::types::DType;
     }
 }
 

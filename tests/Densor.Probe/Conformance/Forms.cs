@@ -27,6 +27,7 @@ internal sealed class Forms<T, TOut>(Case item)
         "arithmetic" => Arithmetic(item.Operand("left"), item.Operand("right")),
         "unary" when item["fn"].Text == "neg" => Both<T>(() => -X, into => Tensor.Negate(X, into)),
         "unary" => Method(item["fn"].Text, X),
+        "binary" => Method(item["fn"].Text, X, item.Operand("other")),
         "where" => Where((Tensor<bool>)item["condition"].AsTensor(), (Tensor<T>)item["left"].AsTensor(), (Tensor<T>)item["right"].AsTensor()),
         "normalize" => Both<TOut>(
             () => X.Normalize<TOut>(item.Operand("mean"), item.Operand("std")), into => X.Normalize(item.Operand("mean"), item.Operand("std"), into)),

@@ -18,7 +18,7 @@ public class AllocationTests
             () => x.IndexInto(y, ids), () => x.IndexInto(column, ids, ^1), () => x.IndexInto(picked, mask), () => x.IndexInto(top, .., 1..4),
             () => y[mask] = zero, () => y.IndexPut(x, ids), () => y.IndexAccumulate(bounds, ids, ..),
             () => Tensor.Add(x, 1, y), () => Tensor.Divide(1, x, y), () => Tensor.Where(mask, x, zero, y), () => x.Normalize(bounds, 2, halves),
-            () => x.Exp(y), () => x.Softmax(0, y), () => x.Sum(1, false, column), () => x.ArgMax(1, false, best), () => x.TopK(3, 1, true, top, places),
+            () => x.Exp(y), () => x.Pow(x, y), () => ids.Remainder(7, best), () => x.Softmax(0, y), () => x.Sum(1, false, column), () => x.ArgMax(1, false, best), () => x.TopK(3, 1, true, top, places),
             () => Tensor.Stack([x, y], 0, pair), () => Tensor.Concat([x, y], 0, joined),
             () => y[1, 2] = x[-1, 3] + x[^1, 0] + x[1L, 2L] + x.GetValue(5) + pair[1, 2, 3] + zero.Item(),
         ];

@@ -17,10 +17,12 @@ from .draw_shapes import ShapeDraws
 from .dtypes import (
     Json,
 )
+from .functions import FunctionDraws
 
 SUITES: dict[str, type[CoreDraws | PipelineDraws | ShapeDraws]] = {
     "core": CoreDraws,
     "pipeline": PipelineDraws,
+    "functions": FunctionDraws,
     "shapes": ShapeDraws,
 }
 

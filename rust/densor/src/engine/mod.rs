@@ -11,6 +11,7 @@ mod gemm;
 mod kernel;
 pub mod lines;
 mod matrix;
+mod mostly;
 mod node;
 mod phased;
 mod pick;

@@ -2,6 +2,7 @@
 
 use super::kernel::{Kernel, Run};
 use super::node::{Node, Source};
+use super::program_plan::{self, Goal};
 use super::temporary::Temporary;
 use crate::cpu::Ptr;
 use crate::memory::{Item, View, ViewMut};
@@ -35,6 +36,8 @@ pub struct Input {
 pub struct Program<'a> {
     tensors: ArrayVec<View<'a>, MAX_TENSORS>,
     nodes: Vec<Node>,
+    /// Masks that are false where a divisor is zero.
+    divisors: Vec<usize>,
 }
 
 impl<'a> Program<'a> {
@@ -53,6 +56,15 @@ impl<'a> Program<'a> {
             dtype,
             Handle::Node(self.push(kernel.result, Source::Step { run: kernel.run, inputs, is_cast: false })),
         )
+    }
+
+    /// Makes a zero in `divisor` an error, which is found before anything is written.
+    pub fn refuse_zeros(&mut self, divisor: Input) {
+        if matches!(divisor.value, Value::Scalar(scalar) if scalar.to_bits(divisor.via) != 0) {
+            return;
+        }
+        self.step(Kernel::cast(divisor.via, DType::Bool), &[Some(divisor), None, None], DType::Bool);
+        self.divisors.push(self.nodes.len() - 1);
     }
 
     fn push(&mut self, dtype: DType, source: Source) -> usize {
@@ -113,12 +125,23 @@ impl<'a> Program<'a> {
     /// Writes a step's `result` to all of `output`, cast to its dtype. The tensors broadcast to it, and may overlap it.
     pub fn run(&self, result: Value, output: &ViewMut) -> Result<()> {
         let nodes = self.nodes_for(result);
+        if !self.divisors.is_empty() {
+            self.check_divisors(output)?;
+        }
         if let Some((kernel, run)) = self.as_one_run(nodes, output) {
             // SAFETY: `as_one_run` found every operand contiguous, and of the kernel's dtypes.
             unsafe { kernel(&run) };
             return Ok(());
         }
         self.run_apart(nodes, output)
+    }
+
+    #[inline(never)]
+    fn check_divisors(&self, output: &ViewMut) -> Result<()> {
+        self.tensors.iter().try_for_each(|view| shape::check_broadcast_to(view.dims(), output.dims()))?;
+        // SAFETY: the tensors broadcast, and nothing is written.
+        let check = |&mask| unsafe { program_plan::run(&self.nodes[..=mask], &self.tensors, output, Goal::NoZero) };
+        self.divisors.iter().try_for_each(check)
     }
 
     /// Runs on a copy of each tensor that writing the output would disturb.
@@ -133,7 +156,7 @@ impl<'a> Program<'a> {
             *view = copy.as_ref().map_or(*view, |copy| copy.view());
         }
         // SAFETY: the tensors broadcast, and are in place or apart.
-        unsafe { super::program_plan::run(nodes, &tensors, output) }
+        unsafe { program_plan::run(nodes, &tensors, output, Goal::Store) }
     }
 
     /// The whole of a small, contiguous operation of one step, which then needs no plan.

@@ -8,7 +8,7 @@ use crate::cpu::{LINE, Ptr, STREAMS, pool};
 use crate::layout::{Extent, Loops, Tiling};
 use crate::memory::{Block, Plane, Room, View, ViewMut};
 use crate::tuning::{DIRECT_BYTES, STAGE_BYTES};
-use crate::types::{MAX_TENSORS, Result};
+use crate::types::{Fault, MAX_TENSORS, Result};
 
 /// The room that one thread cuts its slots from.
 type Slots = Room<[Block; 4]>;
@@ -35,17 +35,26 @@ struct Treatment {
     staging: Staging,
 }
 
-/// Computes the last node into `output`.
+/// What becomes of the last node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// It is written to the output.
+    Store,
+    /// It is a divisor as a mask, and a false element is an error. The output only gives the shape.
+    NoZero,
+}
+
+/// Computes the last node at each position of `output`.
 ///
 /// # Safety
-/// The nodes are a program's, and end in a step. Its `tensors` broadcast to `output`, and are in place or apart.
-pub unsafe fn run(nodes: &[Node], tensors: &[View], output: &ViewMut) -> Result<()> {
+/// The nodes are a program's, and end in a step. Its `tensors` broadcast to `output`, and to store, are in place or apart.
+pub unsafe fn run(nodes: &[Node], tensors: &[View], output: &ViewMut, goal: Goal) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe {
         match tensors.len() {
             _ if output.len() == 0 => Ok(()),
-            ..4 => Plan::<4>::new(nodes, tensors, output)?.run(),
-            _ => Plan::<{ MAX_TENSORS + 1 }>::new(nodes, tensors, output)?.run(),
+            ..4 => Plan::<4>::new(nodes, tensors, output, goal)?.run(),
+            _ => Plan::<{ MAX_TENSORS + 1 }>::new(nodes, tensors, output, goal)?.run(),
         }
     }
 }
@@ -56,20 +65,21 @@ struct Plan<'a, const N: usize> {
     views: [Option<&'a View<'a>>; N],
     tiling: Tiling<N>,
     treatments: Vec<Treatment>,
+    goal: Goal,
     store: Staging,
     slot_bytes: usize,
     tile: Extent,
 }
 
 impl<'a, const N: usize> Plan<'a, N> {
-    fn new(nodes: &'a [Node], tensors: &'a [View], output: &'a ViewMut) -> Result<Self> {
+    fn new(nodes: &'a [Node], tensors: &'a [View], output: &'a ViewMut, goal: Goal) -> Result<Self> {
         let views: [_; N] = std::array::from_fn(|i| if i == 0 { Some(&**output) } else { tensors.get(i - 1) });
         let steps = |axis| views.map(|view| view.map_or(0, |view| view.broadcast_step(axis, output.rank())));
         let tiling = Tiling::new(Loops::new(output.dims(), steps), views.map(|it| it.map_or(0, |it| it.item().size())));
         let mut store = Staging::new(nodes[nodes.len() - 1].dtype, output.dtype()?);
         store.streams = STREAMS && tiling.suits_streaming() && !tensors.iter().any(|it| it.origin() == output.origin());
         let mut plan =
-            Self { nodes, views, tile: tiling.extent(), tiling, treatments: Vec::new(), store, slot_bytes: 0 };
+            Self { nodes, views, tile: tiling.extent(), tiling, treatments: Vec::new(), goal, store, slot_bytes: 0 };
         plan.find_needs()?;
         plan.cut_slots();
         Ok(plan)
@@ -124,7 +134,7 @@ impl<'a, const N: usize> Plan<'a, N> {
             let Treatment { need, ref staging, .. } = self.treatments[at];
             match self.nodes[at].source {
                 _ if need == Need::Nothing => {}
-                Source::Step { .. } if at == last => {
+                Source::Step { .. } if at == last && self.goal == Goal::Store => {
                     widest = widest
                         .max(usize::from(!self.store.is_direct(self.plane(0, 0), whole, flat)) * self.store.widest());
                 }
@@ -211,6 +221,11 @@ impl<'a, const N: usize> Plan<'a, N> {
             for (offsets, tile) in range.map(|number| tiles.get(number)) {
                 // SAFETY: tiles lie within the operands, and fit a slot wherever one is needed.
                 unsafe { self.run_tile(&offsets, tile, slots.address(), &mut held) };
+                // SAFETY: the last step has just written a byte for each element to a slot.
+                let mask = || unsafe { std::slice::from_raw_parts(held[held.len() - 1].rows.at.0, tile.count()) };
+                if self.goal == Goal::NoZero && mask().contains(&0) {
+                    return Err(Fault::DivideByZero.into());
+                }
             }
             self.store.fence();
             Ok(())
@@ -238,7 +253,7 @@ impl<'a, const N: usize> Plan<'a, N> {
                     unsafe { kernel(&Run { output: to.element(row, 0), inputs, len: runs.cols, period }) };
                 }
             };
-            if at == last {
+            if at == last && self.goal == Goal::Store {
                 // SAFETY: the caller's promise.
                 unsafe { self.store.fill(self.plane(0, offsets[0]), tile, flat, slot, compute) };
             } else {

@@ -23,6 +23,9 @@ pub(super) fn apply(
     let common = if row.accepts == Accepts::Mixed { asked } else { promoted(&values)? };
     row.check(common, asked)?;
     let step = op.rule()(&Call { values, common, asked })?;
+    if let (true, Some(divisor)) = (step.divides, step.inputs[1]) {
+        program.refuse_zeros(divisor);
+    }
     Ok(program.step(step.kernel, &step.inputs, asked))
 }
 

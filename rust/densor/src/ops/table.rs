@@ -2,10 +2,10 @@
 //! result's dtype, its form in C#, and its rule. `scripts/bindings` writes the C# from the same rows.
 
 use super::axis::{self, AxisCall};
-use super::elementwise::{self, Call, Step, comparison, floats, masks};
+use super::elementwise::{self, Call, Step, angles, comparison, floats, masks, question, rounding};
 use super::row::{hash_names, operations};
 use crate::engine::Kernel;
-use crate::math::Exp;
+use crate::math::{self, Exp};
 use crate::types::{Number, Result};
 
 /// What the codes mean. The bindings refuse a library that has another.
@@ -21,12 +21,26 @@ operations! {
     Subtract(left, right: NotBool) -> Same, Operator("-") = elementwise::subtract;
     /// Multiplies element by element. Integers wrap, and bool is AND.
     Multiply(left, right: Any) -> Same, Operator("*") = elementwise::multiply;
-    /// Divides element by element. This is true division: convert integers first.
+    /// Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.
     Divide(left, right: Float) -> Same, Operator("/") = elementwise::divide;
     /// Negates each element. Integers wrap, and bool is refused.
     Negate(tensor: NotBool) -> Same, Operator("-") = elementwise::negate;
     /// The magnitude of each element. The least signed integer wraps to itself.
     Abs(x: NotBool) -> Same, Method = elementwise::abs;
+
+    /// Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.
+    FloorDivide(x, other: NotBool) -> Same, Method = elementwise::floor_divide;
+    /// Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.
+    Remainder(x, other: NotBool) -> Same, Method = elementwise::remainder;
+    /// Each element to a power. Integers wrap, and refuse a negative scalar.
+    Pow(x, exponent: NotBool) -> Same, Method = elementwise::power;
+
+    /// Rounds each element down.
+    Floor(x: NotBool) -> Same, Method = rounding!(math::floor);
+    /// Rounds each element up.
+    Ceiling(x: NotBool) -> Same, Method = rounding!(math::ceiling);
+    /// Rounds each element to the nearest whole number, and to the even one on a tie.
+    Round(x: NotBool) -> Same, Method = rounding!(math::round);
 
     /// The square root of each element; NaN for a negative one.
     Sqrt(x: Float) -> Same, Method = floats!(|x| x.sqrt());
@@ -34,6 +48,19 @@ operations! {
     Exp(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::exp_reduce, T::exp_expand));
     /// <c>1 / (1 + exp(-x))</c> of each element.
     Sigmoid(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::sigmoid_reduce, T::sigmoid_expand));
+    /// The logarithm to base 10 of each element; NaN for a negative one.
+    Log10(x: Float) -> Same, Method = floats!(|x| math::log10(x));
+    /// The hyperbolic tangent of each element.
+    Tanh(x: Float) -> Same, Method = floats!(|x| math::tanh(x));
+    /// The sine of each element, which is in radians and may be of any size.
+    Sin(x: Float) -> Same, Method = angles!(math::sin_fast, math::sin_exact);
+    /// The cosine of each element, which is in radians and may be of any size.
+    Cos(x: Float) -> Same, Method = angles!(math::cos_fast, math::cos_exact);
+
+    /// A mask of the elements that are NaN.
+    IsNaN(x: Any) -> Mask, Method = question!(|x| x.is_nan());
+    /// A mask of the elements that are neither infinite nor NaN.
+    IsFinite(x: Any) -> Mask, Method = question!(|x| x.is_finite());
 
     /// A mask of the elements that are less than the other operand. NaN never is.
     Less(x, other: Any) -> Mask, Comparison("<", "Greater") = comparison!(|a, b| a.less(b));

@@ -1,8 +1,10 @@
 use super::model::Value::{self, *};
+use super::operation_model::{Model, operation_model};
 use super::test_tensor::{TestTensor, random_element};
 use super::*;
 use crate::memory::Item;
 use crate::ops::Operand;
+use crate::ops::row::{Form, Gives};
 use crate::ops::{call, table::ElementwiseOp};
 use crate::tuning::STREAM_BYTES;
 use crate::types::Scalar;
@@ -167,47 +169,58 @@ fn streams_large_results() {
     );
 }
 
+/// Each operation of one or two operands, on each dtype that its row accepts.
 #[test]
-fn compares_every_dtype() {
-    use ElementwiseOp::*;
-    for_cases(shapes(), |rng, dims| {
-        let (dtype, op) =
-            (any_dtype(rng), [Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual][rng.usize(..6)]);
-        let (x, y) =
-            (TestTensor::input(rng, Item::Number(dtype), dims), TestTensor::output(rng, Item::Number(Bool), dims));
-        check(op, &x, [Side::random(rng, dtype, dims), Side::Absent], &y, |a, b, _| {
-            let b = b.unwrap();
-            Int([a < b, a <= b, a > b, a >= b, a == b, a != b][op as usize - Less as usize].into())
+fn every_row_of_the_table_follows_its_model() {
+    let accepted = |op: ElementwiseOp, dtype: DType| match op.row().form {
+        Form::MaskOperator(_) => dtype == Bool,
+        _ => op.row().check(dtype, result_of(op, dtype)).is_ok() && operation_model(op).is_some(),
+    };
+    let pairs = ElementwiseOp::ALL.iter().flat_map(|&op| DType::ALL.map(|dtype| (op, dtype)));
+    let pairs: Vec<_> = pairs.filter(|&(op, dtype)| accepted(op, dtype)).collect();
+    let twice = shapes().into_iter().chain(shapes().into_iter().rev());
+    for_cases(twice.zip(pairs.iter().cycle()), |rng, (dims, (op, dtype))| {
+        let (op, dtype, Model { ulps, rule }) = (*op, *dtype, operation_model(*op).unwrap());
+        let x = TestTensor::input(rng, Item::Number(dtype), dims);
+        let y = TestTensor::output(rng, Item::Number(result_of(op, dtype)), dims);
+        let mut other = if op.row().operands.len() == 1 { Side::Absent } else { Side::random(rng, dtype, dims) };
+        let run =
+            |other: &Side| call::run(op, &[Operand::tensor(x.view()), other.operand(), Operand::NONE], &y.view_mut());
+        let refused = |b: &Value| match op {
+            ElementwiseOp::FloorDivide | ElementwiseOp::Remainder => *b == Int(0) && y.view().len() > 0,
+            ElementwiseOp::Pow => matches!((b, &other), (Int(..0), Side::Scalar(..))),
+            _ => false,
+        };
+        if other.values().iter().flatten().any(refused) {
+            let (before, mend) =
+                (y.elements(), |b: Option<Value>| b.filter(|b| !refused(b)).unwrap_or(Int(3)).bits(dtype));
+            at_every_setting(|| assert!(run(&other).is_err()));
+            y.check(&before);
+            let mended = other.values().mapv(mend);
+            other = Side::Tensor(TestTensor::holding(rng, dtype, &mended));
+        }
+        let rule = |a, b: Option<Value>| rule(a, b.unwrap_or(a), dtype.compute());
+        if ulps == 0 || !dtype.is_float() {
+            return check(op, &x, [other, Side::Absent], &y, |a, b, _| rule(a, b));
+        }
+        // It must be close, and then have those bits everywhere.
+        run(&other).unwrap();
+        let first = y.elements();
+        Zip::from(&x.values()).and_broadcast(&other.values()).and(&first).for_each(|&a, &b, &bits| {
+            let (wanted, got) = (rule(a, b), model::value(dtype, bits));
+            let is_root = matches!(other, Side::Scalar(..)) && b.unwrap().float().abs() == 0.5 && a.float() <= 0.0;
+            let close = wanted.bits(dtype).abs_diff(bits) <= ulps || (wanted.is_nan() && got.is_nan());
+            assert!(close || is_root, "{a:?} and {b:?} give {got:?}, not {wanted:?}");
+        });
+        at_every_setting(|| {
+            run(&other).unwrap();
+            y.check(&first);
         });
     });
 }
 
-#[test]
-fn computes_arithmetic_and_logic() {
-    use ElementwiseOp::*;
-    for_cases(shapes(), |rng, dims| {
-        let dtype = any_dtype(rng);
-        let ops: &[_] = match dtype {
-            Bool => &[Add, Multiply, And, Or, Xor, Not],
-            _ if dtype.is_float() => &[Add, Subtract, Multiply, Divide, Negate, Abs, Sqrt],
-            _ => &[Add, Subtract, Multiply, Negate, Abs],
-        };
-        let op = ops[rng.usize(..ops.len())];
-        let other = if matches!(op, Not | Negate | Abs | Sqrt) { Side::Absent } else { Side::random(rng, dtype, dims) };
-        let (x, y) =
-            (TestTensor::input(rng, Item::Number(dtype), dims), TestTensor::output(rng, Item::Number(dtype), dims));
-        // One rounding of an f64 result is exact for these operations on any narrower float.
-        check(op, &x, [other, Side::Absent], &y, |a, b, _| match (op, b.unwrap_or(a)) {
-            (Add | Or, b) => a.plus(b),
-            (Subtract | Xor, b) => a.combine(b, i128::wrapping_sub, |a, b| a - b),
-            (Multiply | And, b) => a.combine(b, i128::wrapping_mul, |a, b| a * b),
-            (Divide, b) => Float(a.float() / b.float()),
-            (Not, _) => a.plus(Int(-1)),
-            (Negate, _) => a.combine(a, |a, _| -a, |a, _| -a),
-            (Abs, _) => a.combine(a, |a, _| a.abs(), |a, _| a.abs()),
-            _ => Float(a.float().sqrt()),
-        });
-    });
+fn result_of(op: ElementwiseOp, dtype: DType) -> DType {
+    if op.row().gives == Gives::Mask { Bool } else { dtype }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod elementwise;
 mod index;
 mod model;
 mod npy;
+mod operation_model;
 mod pool;
 mod races;
 mod test_tensor;

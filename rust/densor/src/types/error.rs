@@ -57,6 +57,8 @@ pub enum Fault {
     ResultType { operation: &'static str, result: DType, asked: DType },
     #[error("{operation} is not defined for {dtype}; convert to {instead} first")]
     Undefined { operation: &'static str, dtype: DType, instead: DType },
+    #[error("an integer divisor is zero")]
+    DivideByZero,
     #[error("clamp needs a min, a max or both")]
     NoBounds,
     #[error("the bound {bound} is outside the range of {dtype}")]

@@ -23,7 +23,7 @@ fn commuted(mut step: Step) -> Step {
 }
 
 /// As in PyTorch, the scalar of a product or a quotient stays f32 beside f16 and bf16.
-fn scaling(call: &Call, kernel: Kernel) -> Step {
+pub(super) fn scaling(call: &Call, kernel: Kernel) -> Step {
     let mut step = call.rounded(kernel);
     for input in step.inputs.iter_mut().flatten().filter(|input| matches!(input.value, Value::Scalar(_))) {
         input.via = call.common.compute();

@@ -1,8 +1,7 @@
 //! The six comparisons.
 
 use super::step::{Call, Step};
-use crate::engine::{Kernel, Value};
-use crate::types::{DType, Scalar};
+use crate::engine::Kernel;
 
 /// The rule for a comparison of two values of any dtype.
 macro_rules! comparison {
@@ -20,9 +19,6 @@ pub(crate) use comparison;
 /// The step for `kernel`, unless a scalar lies beyond every integer of the dtype. All then have one answer.
 pub fn compared(call: &Call, kernel: Kernel, holds: fn(f64, f64) -> bool) -> Step {
     let dtype = call.common;
-    let Some(beyond) = call.scalar(1).filter(|scalar| !dtype.is_float() && !scalar.fits(dtype)) else {
-        return call.rounded(kernel);
-    };
-    let answer = Value::Scalar(Scalar::Bool(holds(0.0, beyond.cast())));
-    Call { values: [Some(answer), None, None], ..*call }.direct(Kernel::cast(DType::Bool, DType::Bool))
+    let beyond = call.scalar(1).filter(|scalar| !dtype.is_float() && !scalar.fits(dtype));
+    beyond.map_or_else(|| call.rounded(kernel), |beyond| call.answer(holds(0.0, beyond.cast())))
 }

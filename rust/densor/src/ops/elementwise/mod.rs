@@ -3,11 +3,15 @@
 mod arithmetic;
 mod clamp;
 mod compare;
+mod division;
+mod functions;
 mod select;
 mod step;
 
 pub use arithmetic::*;
 pub use clamp::*;
 pub use compare::*;
+pub use division::*;
+pub(super) use functions::*;
 pub use select::*;
 pub use step::*;

@@ -16,6 +16,8 @@ pub struct Call {
 pub struct Step {
     pub kernel: Kernel,
     pub inputs: [Option<Input>; 3],
+    /// Whether a zero in the second input is an error.
+    pub divides: bool,
 }
 
 impl Call {
@@ -33,28 +35,29 @@ impl Call {
     /// The step that gives `kernel` the operands, rounded to the common dtype first.
     #[inline]
     pub fn rounded(&self, kernel: Kernel) -> Step {
-        Step { kernel, inputs: self.values.map(|value| Some(Input { value: value?, via: self.common })) }
+        Step {
+            kernel,
+            inputs: self.values.map(|value| Some(Input { value: value?, via: self.common })),
+            divides: false,
+        }
     }
 
     /// The step that casts the operands straight to the kernel's dtypes.
     #[inline]
     pub fn direct(&self, kernel: Kernel) -> Step {
-        Step { kernel, inputs: [0, 1, 2].map(|i| Some(Input { value: self.values[i]?, via: kernel.input(i)? })) }
+        Step {
+            kernel,
+            inputs: [0, 1, 2].map(|i| Some(Input { value: self.values[i]?, via: kernel.input(i)? })),
+            divides: false,
+        }
+    }
+
+    /// The step that gives every element of a mask one value.
+    pub fn answer(&self, answer: bool) -> Step {
+        let values = [Some(Value::Scalar(Scalar::Bool(answer))), None, None];
+        Self { values, ..*self }.direct(Kernel::cast(DType::Bool, DType::Bool))
     }
 }
-
-/// The rule for a kernel on `T`, which is f32 or f64. f16 and bf16 compute in f32.
-macro_rules! floats {
-    (|$($x:ident),+| $rule:expr) => {
-        floats!(T => $crate::engine::rule!(|$($x: T),+| $rule))
-    };
-    ($T:ident => $kernel:expr) => {
-        |call: &$crate::ops::elementwise::Call| {
-            Ok(call.rounded($crate::types::with_type!(call.common.compute(), $T in [F32 F64] => $kernel)))
-        }
-    };
-}
-pub(crate) use floats;
 
 /// The dtype that values promote to: tensors first, then scalars.
 #[inline]
