@@ -177,6 +177,16 @@ public partial class Tensor<T>
     public void Sigmoid(Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Sigmoid, this, default, default, destination);
 
+    /// <summary>The natural logarithm of each element; NaN for a negative one.</summary>
+    /// <exception cref="ArgumentException">The elements are not floats.</exception>
+    public DenseTensor<T> Log() =>
+        Elementwise.New<T>(ElementwiseOp.Log, this, default, default, like: this);
+
+    /// <inheritdoc cref="Log()"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
+    public void Log(Tensor<T> destination) =>
+        Elementwise.Into(ElementwiseOp.Log, this, default, default, destination);
+
     /// <summary>The logarithm to base 10 of each element; NaN for a negative one.</summary>
     /// <exception cref="ArgumentException">The elements are not floats.</exception>
     public DenseTensor<T> Log10() =>

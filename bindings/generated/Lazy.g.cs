@@ -83,6 +83,9 @@ public sealed partial class TensorExpression<T>
     /// <summary><c>1 / (1 + exp(-x))</c> of each element.</summary>
     public TensorExpression<T> Sigmoid() => Then<T>(ElementwiseOp.Sigmoid);
 
+    /// <summary>The natural logarithm of each element; NaN for a negative one.</summary>
+    public TensorExpression<T> Log() => Then<T>(ElementwiseOp.Log);
+
     /// <summary>The logarithm to base 10 of each element; NaN for a negative one.</summary>
     public TensorExpression<T> Log10() => Then<T>(ElementwiseOp.Log10);
 

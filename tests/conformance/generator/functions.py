@@ -15,6 +15,7 @@ from .pipeline_oracle import exact, inexact, operand, require
 
 Function = Callable[[Tensor], Tensor]
 INEXACT: dict[str, Function] = {
+    "log": torch.log,
     "log10": torch.log10,
     "tanh": torch.tanh,
     "sin": torch.sin,

@@ -48,6 +48,8 @@ operations! {
     Exp(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::exp_reduce, T::exp_expand));
     /// <c>1 / (1 + exp(-x))</c> of each element.
     Sigmoid(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::sigmoid_reduce, T::sigmoid_expand));
+    /// The natural logarithm of each element; NaN for a negative one.
+    Log(x: Float) -> Same, Method = floats!(|x| math::log(x));
     /// The logarithm to base 10 of each element; NaN for a negative one.
     Log10(x: Float) -> Same, Method = floats!(|x| math::log10(x));
     /// The hyperbolic tangent of each element.

@@ -32,6 +32,7 @@ pub fn operation_model(op: ElementwiseOp) -> Option<Model> {
         Sqrt => exact(|a, _, _| Float(a.float().sqrt())),
         Exp => within(2, |a, _, _| Float(a.float().exp())),
         Sigmoid => within(4, |a, _, dtype| Float(1.0 / (1.0 + Float((-a.float()).exp()).cast(dtype).float()))),
+        Log => within(4, |a, _, _| Float(a.float().ln())),
         Log10 => within(4, |a, _, _| Float(a.float().log10())),
         Tanh => within(4, |a, _, _| Float(a.float().tanh())),
         Sin => within(4, |a, _, _| Float(a.float().sin())),
