@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace Densor;
 
 /// <summary>Arithmetic on the shapes of views.</summary>
@@ -89,6 +91,7 @@ internal static class Shapes
     public static bool IsRowMajor(Layout layout) => IsRowMajor(layout.Dimensions, layout.Strides);
 
     /// <inheritdoc cref="IsRowMajor(Layout)"/>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static bool IsRowMajor(ReadOnlySpan<nint> dimensions, ReadOnlySpan<nint> strides)
     {
         long expected = 1;

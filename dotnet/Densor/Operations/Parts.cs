@@ -7,6 +7,7 @@ namespace Densor;
 /// Copies the parts of a join to their slots in its result. There may be very many, and a native call costs as much as
 /// moving a hundred elements, so small parts are moved here. Every access is checked against its buffer.
 /// </summary>
+/// <remarks>The methods are optimised from their first call: tiered compilation leaves a few large joins eight times slower.</remarks>
 internal static class Parts<T>
 {
     /// <summary>Elements up to which a strided part moves one at a time (<c>many-parts-strided</c>).</summary>
@@ -22,6 +23,7 @@ internal static class Parts<T>
     private const int PackBytes = 1 << 20, FewestPacked = 8;
 
     /// <summary>Whether any part shares memory with a destination.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static bool Overlap(ReadOnlySpan<Tensor<T>> parts, Tensor<T> destination)
     {
         Borrowed output = destination.Borrow();
@@ -38,6 +40,7 @@ internal static class Parts<T>
     }
 
     /// <summary>Copies a part to a slot of its shape, which is apart from it and has distinct elements.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static void Copy(Tensor<T> part, scoped in Borrowed slot)
     {
         Borrowed source = part.Borrow();
@@ -65,6 +68,7 @@ internal static class Parts<T>
     }
 
     /// <summary>How many parts of one shape <see cref="CopyPacked"/> should take at a time, for slots that are <paramref name="spacing"/> apart; or 1.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static int PackSize(long partLength, int rank, long spacing)
     {
         if (Math.Abs(spacing) >= Math.Min(partLength, ThinBytes / Unsafe.SizeOf<T>()) || rank == Layout.MaxRank || !Rented<T>.IsPooled)
@@ -77,6 +81,7 @@ internal static class Parts<T>
     }
 
     /// <summary>Copies parts of one shape to evenly spaced slots: end to end into scratch memory, and from there in one transposing copy.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static void CopyPacked(ReadOnlySpan<Tensor<T>> parts, scoped in Borrowed firstSlot, long spacing)
     {
         if (parts.Length < FewestPacked)
@@ -110,6 +115,7 @@ internal static class Parts<T>
     private static bool IsRowMajor(scoped in Borrowed view) => Shapes.IsRowMajor(view.Dimensions, view.Strides);
 
     /// <summary>Moves the elements that start at these offsets and span the axes from one on.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private static void MoveFrom(int axis, scoped in Borrowed source, nint from, scoped in Borrowed slot, nint to)
     {
         (nint size, nint read, nint write) = source.Rank == 0 ? (1, 0, 0) : (source.Dimensions[axis], source.Strides[axis], slot.Strides[axis]);

@@ -51,6 +51,7 @@ public abstract partial class Tensor
         _ => new ReadOnlySpan<Tensor<T>>(tensors.ToArray()),
     };
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private static Tensor<T> Join<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T>? destination)
     {
         if (tensors.IsEmpty || tensors[0] is not { } first || (first.Rank == 0 && !stack))
@@ -122,6 +123,7 @@ public abstract partial class Tensor
         return result;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private static void CopyParts<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T> result)
     {
         int rank = result.Rank - (stack ? 1 : 0);

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Densor.Native;
 
 namespace Densor;
@@ -15,6 +16,7 @@ public abstract partial class Tensor
     public static void PadSequences<T>(IEnumerable<Tensor<T>> sequences, T value, bool padLeft, Tensor<T> destination) =>
         Batch(Listed(sequences), value, padLeft, destination ?? throw new ArgumentNullException(nameof(destination)));
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private static Tensor<T> Batch<T>(ReadOnlySpan<Tensor<T>> sequences, T value, bool padLeft, Tensor<T>? destination)
     {
         if (sequences.IsEmpty || sequences[0] is not { Rank: > 0 } first)

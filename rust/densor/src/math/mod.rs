@@ -15,7 +15,7 @@ mod tanh;
 mod tests;
 mod trigonometry;
 
-pub use affine::affine;
+pub use affine::{affine, sum_to_odd};
 pub use division::{floor_divide_exact, floor_divide_fast, quotient_is_rare, remainder_exact, remainder_fast};
 pub use exp::*;
 pub use integer::Integer;

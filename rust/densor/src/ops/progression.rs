@@ -3,7 +3,7 @@
 use crate::cpu::{pool, vectorised};
 use crate::engine::{Matrix, MatrixMut};
 use crate::layout::parts;
-use crate::math::affine;
+use crate::math::{affine, sum_to_odd};
 use crate::memory::{View, ViewMut};
 use crate::types::{DType, Fault, Number, Result, Scalar, argument, shape};
 use std::ops::Range;
@@ -73,7 +73,12 @@ impl Arange {
             Terms::Floats(start, step) if destination.dtype()? != DType::F64 => {
                 fill(destination, all, |i| start + step * f64::from(i))
             }
-            Terms::Floats(start, step) => fill(destination, all, |i| affine(step, f64::from(i), start)),
+            Terms::Floats(start, step) => fill(
+                destination,
+                all,
+                #[inline(always)]
+                |i| affine(step, f64::from(i), start),
+            ),
         }
     }
 }
@@ -93,11 +98,20 @@ pub fn linspace(start: f64, stop: f64, destination: &ViewMut) -> Result<()> {
         (stop - start) / (len - 1) as f64
     };
     for (half, end, step, place) in [(0..len / 2, start, step, 0), (len / 2..len, stop, -step, len as i32 - 1)] {
-        let distance = |i: i32| (i - place).abs();
         if single {
-            fill(destination, half, |i| end + step * f64::from(distance(i) as f32))?;
+            fill(
+                destination,
+                half,
+                #[inline(always)]
+                |i| sum_to_odd(end, step * f64::from((i - place).abs() as f32)),
+            )?;
         } else {
-            fill(destination, half, |i| affine(step, f64::from(distance(i)), end))?;
+            fill(
+                destination,
+                half,
+                #[inline(always)]
+                |i| affine(step, f64::from((i - place).abs()), end),
+            )?;
         }
     }
     Ok(())

@@ -17,8 +17,9 @@ pub fn triangle(source: &View, diagonal: isize, upper: bool, destination: &ViewM
     }
     // The mask is the same along each diagonal, so one flag for each serves: every row starts a flag earlier.
     let mut flags = try_with_capacity(rows + cols - 1)?;
-    let keeps = |own: isize| Bool::new(if upper { own >= diagonal } else { own <= diagonal });
-    flags.extend((1 - rows as isize..cols as isize).map(keeps));
+    let below = diagonal.saturating_add(rows as isize - isize::from(upper)).max(0) as usize;
+    flags.resize(below.min(rows + cols - 1), Bool::new(!upper));
+    flags.resize(rows + cols - 1, Bool::new(upper));
     let (dims, mut strides, mut origin) = ([rows, cols], [-1, 1], rows - 1);
     if cols < SHORT_AXIS && rows * cols <= SMALL_MATRIX {
         let mut whole = try_with_capacity(rows * cols)?;
