@@ -121,6 +121,13 @@ pub fn vectorised<V: Vectorised>(work: V) -> V::Output {
     unsafe { dispatch(Safe(work)) }
 }
 
+/// The same for a closure marked `#[inline(always)]`. The bound makes the closure `FnOnce` alone. Any other kind is
+/// called through a shim, which the compiler may leave out of line, without the instructions.
+#[inline(always)]
+pub fn vectorised_once<T>(work: impl FnOnce() -> T) -> T {
+    vectorised(work)
+}
+
 #[derive(Clone, Copy)]
 struct OneByOne;
 

@@ -1,6 +1,6 @@
 //! The tokens that may be drawn, and their weights.
 
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::engine::MatrixMut;
 use crate::math::Exp;
 use crate::memory::zeroed;
@@ -22,7 +22,7 @@ impl Distribution {
     /// Divides logits by the temperature, and weighs each score by its exponential relative to the best's.
     pub fn weigh(ids: Option<Vec<u32>>, logits: &mut [f32], temperature: f32, best: f32) -> Result<Self> {
         let (mut weights, best) = (zeroed(logits.len())?, best / temperature);
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 let mut scales = [0.0; BLOCK];
@@ -46,7 +46,7 @@ impl Distribution {
 
     /// Drops the weights below `least`.
     pub fn keep_from(&mut self, least: f32) {
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || self.weights.iter_mut().for_each(|weight| *weight = if *weight < least { 0.0 } else { *weight }),
         );
@@ -55,7 +55,7 @@ impl Distribution {
     /// Makes probabilities of the weights. PyTorch's softmax also multiplies by a reciprocal.
     pub fn normalise(&mut self) {
         let scale = self.total().recip();
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || self.weights.iter_mut().for_each(|weight| *weight *= scale),
         );
@@ -95,7 +95,7 @@ impl Distribution {
 }
 
 fn sum(weights: &[f32]) -> f64 {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             let ((vectors, rest), mut sums) = (weights.as_chunks::<LANES>(), [0.0; LANES]);

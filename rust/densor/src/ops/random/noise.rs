@@ -1,7 +1,7 @@
 //! The values of `torch.rand` and `torch.randn` on the CPU.
 
 use super::twister::{Twister, WORDS};
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{MatrixMut, write_apart};
 use crate::math::{cos_fast, log, sin_fast};
 use crate::memory::{ViewMut, try_with_capacity};
@@ -79,7 +79,7 @@ impl Generator {
         }
         let part = len.div_ceil(RANDOM_PARTS).next_multiple_of(RANDOM_PART);
         let mut starts = try_with_capacity(len.div_ceil(part))?;
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for first in (0..len).step_by(part) {
@@ -113,7 +113,7 @@ fn fill_part(twister: &mut Twister, normal: bool, row: MatrixMut, cols: Range<us
     let mut block = [0.0; RANDOM_BLOCK];
     for first in cols.clone().step_by(RANDOM_BLOCK) {
         let values = &mut block[..RANDOM_BLOCK.min(cols.end - first)];
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 twister.fill(values, |word| (word % (1 << 24)) as f32 / (1 << 24) as f32);

@@ -1,7 +1,7 @@
 //! The best logits, without sorting. The k-th greatest of the maxima of some groups is at most the k-th greatest
 //! logit, and few logits reach it, so only those are compared.
 
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::memory::try_with_capacity;
 use crate::tuning::GROUPS_PER_KEPT;
 use crate::types::Result;
@@ -18,7 +18,7 @@ impl Maxima {
         let groups = k.max(RUN).saturating_mul(GROUPS_PER_KEPT).min(logits.len()).max(1).next_multiple_of(RUN);
         let mut maxima = try_with_capacity(groups)?;
         maxima.resize(groups, f32::NEG_INFINITY);
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for round in logits.chunks(groups) {
@@ -51,7 +51,7 @@ pub fn top_k(logits: &[f32], mut maxima: Maxima, k: usize, temperature: f32) -> 
     let bound = least_of_score(kth_greatest(&mut maxima.0, k), temperature);
     // Pages that no id reaches are never touched.
     let mut ids = try_with_capacity(logits.len())?;
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             for (first, run) in (0..).step_by(RUN).zip(logits.chunks(RUN)) {

@@ -5,7 +5,7 @@
 //! are left tie. Those go in order of id, as after a stable sort.
 
 use super::top_k::rank;
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::memory::zeroed;
 use crate::tuning::HISTOGRAM_BITS;
 use crate::types::Result;
@@ -23,7 +23,7 @@ pub fn keep_top_p(scores: &[f32], weights: &mut [f32], total: f32, p: f64) -> Re
 
     let cut = close_scores[0];
     let ties = close_weights[1..].iter().take_while(|&&weight| search.drops(search.probability(weight))).count();
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             weights
@@ -62,7 +62,7 @@ impl Search {
 
     /// The ranks of the lowest bin that cannot be dropped, or else of the highest. It has a token.
     fn narrow(&mut self, scores: &[f32], weights: &[f32]) -> Result<RangeInclusive<u32>> {
-        let (low, high) = vectorised(
+        let (low, high) = vectorised_once(
             #[inline(always)]
             || scores.iter().fold((u32::MAX, 0), |(low, high), &score| (low.min(rank(score)), high.max(rank(score)))),
         );
@@ -83,7 +83,7 @@ impl Search {
 fn within(ranks: &RangeInclusive<u32>, scores: &[f32], weights: &[f32]) -> Result<(Vec<f32>, Vec<f32>)> {
     let (first, span) = (*ranks.start(), ranks.end() - ranks.start());
     let inside = move |score: f32| rank(score).wrapping_sub(first) <= span;
-    let count = vectorised(
+    let count = vectorised_once(
         #[inline(always)]
         || scores.iter().map(|&score| u32::from(inside(score))).sum::<u32>() as usize,
     );

@@ -4,7 +4,7 @@ use super::mel::FRAMES;
 use super::plan::Plan;
 use super::recipe::{FeatureKind, Recipe};
 use super::waves::samples_and_batch;
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{Matrix, MatrixMut, write_apart};
 use crate::layout::Layout;
 use crate::math::{log, log10};
@@ -134,7 +134,7 @@ fn whisper_scale(logarithm: f32) -> f32 {
 
 /// Gives the [`magnitude`] of the greatest power.
 fn whisper_logarithms(powers: &mut [f32]) -> u32 {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             let mut peak = 0;
@@ -149,7 +149,7 @@ fn whisper_logarithms(powers: &mut [f32]) -> u32 {
 }
 
 fn kaldi_logarithms(powers: &mut [f32]) {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             for power in powers {
@@ -161,7 +161,7 @@ fn kaldi_logarithms(powers: &mut [f32]) {
 
 /// Raises the values to a floor, which wins if it is NaN, and tells whether any changed.
 fn raise(values: &mut [f32], floor: f32) -> bool {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             let mut all_kept = true;

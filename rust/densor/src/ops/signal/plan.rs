@@ -4,7 +4,7 @@ use super::mel::{FRAMES, Filters};
 use super::recipe::{FeatureKind, Recipe};
 use super::spectrum::{Spectrum, SpectrumScratch};
 use super::waves::read_reflected;
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::engine::Matrix;
 use crate::memory::zeroed;
 use crate::tuning::KEPT_PLANS;
@@ -85,7 +85,7 @@ impl Plan {
                 read_reflected(sound, len, start(frame), own);
             }
         }
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for (number, power) in power.chunks_exact_mut(bins).take(frames.len()).enumerate() {

@@ -3,7 +3,7 @@
 //! Results repeat their places between the samples, so each such phase has its weights stored. torchaudio stores one
 //! for every pair of a phase and a sample in that cycle; here only those inside the window are.
 
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::math::{cos_fast, sin_fast};
 use crate::memory::{try_with_capacity, zeroed};
 use crate::types::Result;
@@ -65,7 +65,7 @@ impl Filter {
         places.extend((0..phases).map(|phase| (phase * from / to) as u32));
         let mut weights: Vec<[f32; LANES]> = zeroed(phases * vectors)?;
 
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for (phase, row) in weights.chunks_exact_mut(vectors).enumerate() {
@@ -95,7 +95,7 @@ impl Filter {
     pub fn apply(&self, first: usize, samples: &[f32], sums: &mut [[f32; LANES]], results: &mut [f32]) {
         let (Ratio { from, to }, taps) = (self.ratio, self.taps());
         let (places, weights) = (&self.places[..], &self.weights[..]);
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             move || {
                 let mut phase = first % to;
