@@ -49,5 +49,6 @@ test_crate() (
         sed -n '/^\/\/! ```$/,/^\/\/! ```$/ { /```/d; s|^//!||; s|^ # ||; p; }' "$root/rust/densor/src/lib.rs"
         echo '}'
     } >src/main.rs
-    cargo run --quiet
+    # The checkout's own target folder has its dependencies built already.
+    nice cargo run --quiet --target-dir "$root/target"
 )

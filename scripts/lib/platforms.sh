@@ -5,7 +5,7 @@
 arm_emulator="qemu-aarch64 -L /usr/aarch64-linux-gnu"
 
 conformance_consumer() {
-    consumer "$1" "$root"/tests/Densor.Probe/{Program.cs,Conformance} "$root"/tests/conformance/*.jsonl.gz
+    consumer "$1" "$root"/tests/Densor.Probe/{*.cs,Conformance,Fusion} "$root"/tests/conformance/*.jsonl.gz
     say "Running the conformance cases on $1"
 }
 
