@@ -67,17 +67,17 @@ impl Arange {
         let all = 0..self.len;
         match self.terms {
             Terms::Integers(start, step) => {
-                fill(destination, all, |i| start.wrapping_add(step.wrapping_mul(i64::from(i))))
+                fill(destination, all, move |i| start.wrapping_add(step.wrapping_mul(i64::from(i))))
             }
             // The product of a narrower step is exact, or its error is far below the result's last bit.
             Terms::Floats(start, step) if destination.dtype()? != DType::F64 => {
-                fill(destination, all, |i| start + step * f64::from(i))
+                fill(destination, all, move |i| start + step * f64::from(i))
             }
             Terms::Floats(start, step) => fill(
                 destination,
                 all,
                 #[inline(always)]
-                |i| affine(step, f64::from(i), start),
+                move |i| affine(step, f64::from(i), start),
             ),
         }
     }
@@ -103,14 +103,14 @@ pub fn linspace(start: f64, stop: f64, destination: &ViewMut) -> Result<()> {
                 destination,
                 half,
                 #[inline(always)]
-                |i| sum_to_odd(end, step * f64::from((i - place).abs() as f32)),
+                move |i| sum_to_odd(end, step * f64::from((i - place).abs() as f32)),
             )?;
         } else {
             fill(
                 destination,
                 half,
                 #[inline(always)]
-                |i| affine(step, f64::from((i - place).abs()), end),
+                move |i| affine(step, f64::from((i - place).abs()), end),
             )?;
         }
     }
@@ -136,7 +136,11 @@ fn end_in(dtype: DType, end: f64) -> Result<f64> {
 }
 
 /// Writes `value(i)`, cast, at each of some positions of a destination of rank 1.
-fn fill<T: Number>(destination: &ViewMut, positions: Range<usize>, value: impl Fn(i32) -> T + Sync) -> Result<()> {
+fn fill<T: Number>(
+    destination: &ViewMut,
+    positions: Range<usize>,
+    value: impl Fn(i32) -> T + Copy + Sync,
+) -> Result<()> {
     shape::count(destination.dims(), i32::MAX as usize)?;
     let row = MatrixMut::of(destination, None, Some(0), 0)?;
     pool::split(positions.len().div_ceil(BLOCK), positions.len() * size_of::<T>(), |blocks| {
@@ -146,14 +150,19 @@ fn fill<T: Number>(destination: &ViewMut, positions: Range<usize>, value: impl F
             let values = &mut block[..part.len()];
             vectorised(
                 #[inline(always)]
-                || {
-                    for (i, slot) in values.iter_mut().enumerate() {
-                        *slot = value(part.start as i32 + i as i32);
-                    }
-                },
+                || compute(values, part.start as i32, value),
             );
             row.part(0..1, part).write(values, BLOCK);
         }
         Ok(())
     })
+}
+
+/// The rule comes by value, so that its terms stay in registers.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "an index loop is vectorised in every build profile")]
+fn compute<T>(values: &mut [T], first: i32, value: impl Fn(i32) -> T) {
+    for i in 0..values.len() {
+        values[i] = value(first.wrapping_add(i as i32));
+    }
 }
