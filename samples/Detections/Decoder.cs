@@ -1,12 +1,16 @@
 using Densor;
+using Densor.Vision;
 
 namespace Detections;
 
 public static class Decoder
 {
-    /// <summary>The best candidates above a score, best first: corners as [n, 4], scores and classes.</summary>
+    /// <summary>What made the detector's input from the photograph: <c>Preprocessor.Run(photo)</c>.</summary>
+    public static ImagePreprocessor Preprocessor { get; } = ImagePreprocessor.Letterbox(640, 640);
+
+    /// <summary>The objects in a photograph of this size, best first: corners as [n, 4], scores and classes.</summary>
     public static (Tensor<float> Boxes, Tensor<float> Scores, Tensor<long> Classes) Decode(
-        Tensor<float> output, float threshold = 0.25f, int width = 640, int height = 640, int most = 10)
+        Tensor<float> output, int height, int width, float threshold = 0.25f, int most = 10)
     {
         if (output.Dimensions is not [1, > 4, _])
         {
@@ -14,16 +18,13 @@ public static class Decoder
         }
 
         // One row for each candidate that some class scores above the threshold.
-        Tensor<float> candidates = output[0, ..].Transpose(0, 1);
-        Tensor<float> kept = candidates[candidates[.., 4..].Max(axis: 1) > threshold];
+        Tensor<float> all = output[0, ..].Transpose(0, 1);
+        Tensor<float> candidates = all[all[.., 4..].Max(axis: 1) > threshold];
 
-        (Tensor<float> scores, Tensor<long> order) = kept[.., 4..].Max(axis: 1).TopK(Math.Min(most, kept.Dimensions[0]));
-        Tensor<float> best = kept[order];
-
-        // Centre and size to corners, within the image.
-        Tensor<float> centre = best[.., ..2], half = best[.., 2..4] / 2;
-        DenseTensor<float> boxes = Tensor.Concat([centre - half, centre + half], axis: 1);
-        boxes.ClampInPlace(min: 0, max: new float[] { width, height, width, height });
-        return (boxes, scores, best[.., 4..].ArgMax(axis: 1));
+        Tensor<float> boxes = Boxes.Convert(candidates[.., ..4], BoxFormat.Cxcywh, BoxFormat.Xyxy);
+        Tensor<float> scores = candidates[.., 4..].Max(axis: 1);
+        Tensor<long> classes = candidates[.., 4..].ArgMax(axis: 1);
+        Tensor<long> kept = Boxes.Nms(boxes, scores, iouThreshold: 0.45, classes, most);
+        return (Preprocessor.ToSource(boxes[kept], height, width), scores[kept], classes[kept]);
     }
 }

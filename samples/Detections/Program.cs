@@ -1,13 +1,14 @@
 using Densor;
 using Detections;
 
-if (args is [_, _, ..] or ["-h" or "--help"])
+(int height, int width) = (640, 640);
+if (args is not ([] or [not ("-h" or "--help")]) && !(args is [_, string rows, string columns] && int.TryParse(rows, out height) && int.TryParse(columns, out width)))
 {
-    Console.Error.WriteLine("usage: Detections [OUTPUT.npy]");
+    Console.Error.WriteLine("usage: Detections [OUTPUT.npy [HEIGHT WIDTH]]");
     return 2;
 }
 
-string path = args is [string given] ? given : Path.Join(AppContext.BaseDirectory, "synthetic.npy");
+string path = args is [string given, ..] ? given : Path.Join(AppContext.BaseDirectory, "synthetic.npy");
 if (args.Length == 0)
 {
     Console.WriteLine("Decoding the bundled input, which is synthetic: no model or photograph made it.");
@@ -15,13 +16,14 @@ if (args.Length == 0)
 
 try
 {
-    (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = Decoder.Decode(Npy.Load(path) switch
+    Tensor<float> output = Npy.Load(path) switch
     {
         Tensor<float> floats => floats,
         Tensor<Half> halves => halves.To<float>(),
         Tensor<double> doubles => doubles.To<float>(),
         Tensor other => throw new InvalidDataException($"it holds {other.ElementType.Name} elements, not floats"),
-    });
+    };
+    (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = Decoder.Decode(output, height, width);
 
     Console.WriteLine(scores.Length == 0 ? "Nothing scores above the threshold." : "score  class   left    top  right bottom");
     for (int i = 0; i < scores.Length; i++)

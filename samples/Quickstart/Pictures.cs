@@ -5,7 +5,7 @@ using static Densor.TensorIndex;
 
 namespace Quickstart;
 
-internal static class Pictures
+public static class Pictures
 {
     /// <summary>A grey or colour image, with or without alpha, as [height, width, 3].</summary>
     public static Tensor<byte> AsRgb(Tensor<byte> image) => image.Dimensions switch

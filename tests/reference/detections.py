@@ -1,9 +1,10 @@
-"""Makes the Detections sample's synthetic input, and decodes it with PyTorch for the sample's test."""
+"""Makes the Detections sample's synthetic input, and decodes it with torchvision for the sample's test."""
 
 from pathlib import Path
 
 import numpy as np
 import torch
+from torchvision.ops import batched_nms, box_convert
 
 HERE = Path(__file__).parent
 
@@ -16,24 +17,23 @@ def synthetic() -> torch.Tensor:
     output[0, 2:4] = torch.randint(16, 600, (2, 8400)) / 2
     for count, ceiling in ((5000, 0.2), (120, 1.0)):
         output[0, torch.randint(4, 84, (count,)), torch.randint(0, 8400, (count,))] = torch.rand(count) * ceiling
+    # As with a real detector, a neighbour finds the same object again.
+    found = (output[0, 4:, :-1].amax(0) > 0.5).nonzero()[:, 0]
+    output[0, :4, found + 1] = output[0, :4, found] + 4
+    output[0, 4:, found + 1] = output[0, 4:, found] * 0.9
     return output
 
 
-def decode(output: torch.Tensor, threshold: float, width: int, height: int, most: int) -> torch.Tensor:
-    """Rows of left, top, right, bottom, score and class."""
-    scores, classes = output[0, 4:].max(0)
-    x, y, w, h = output[0, :4]
-    corners = [
-        (x - w / 2).clamp(0, width),
-        (y - h / 2).clamp(0, height),
-        (x + w / 2).clamp(0, width),
-        (y + h / 2).clamp(0, height),
-    ]
-    rows = torch.stack([*corners, scores, classes.float()], 1)[scores > threshold]
-    return rows[rows[:, 4].topk(min(most, len(rows))).indices]
+def decode_1080p(output: torch.Tensor) -> torch.Tensor:
+    """Rows of left, top, right, bottom, score and class. The frame was shrunk by 3, under 140 rows of padding."""
+    candidates = output[0].T[output[0, 4:].amax(0) > 0.25]
+    scores, classes = candidates[:, 4:].max(1)
+    boxes = box_convert(candidates[:, :4], "cxcywh", "xyxy")
+    in_frame = ((boxes - torch.tensor([0, 140] * 2)) * 3).clamp(min=0).minimum(torch.tensor([1920, 1080] * 2))
+    return torch.column_stack([in_frame, scores, classes])[batched_nms(boxes, scores, classes, 0.45)]
 
 
 if __name__ == "__main__":
     data = synthetic()
     np.save(HERE.parents[1] / "samples/Detections/synthetic.npy", data.numpy())
-    np.save(HERE / "detections.npy", decode(data, threshold=0.25, width=640, height=480, most=300).numpy())
+    np.save(HERE / "detections.npy", decode_1080p(data).numpy())

@@ -36,15 +36,4 @@ public sealed class SampleTests : IDisposable
         Assert.Contains(words, text);
         Assert.Equal(expectedCode, code);
     }
-
-    [Fact]
-    public void Detections_AgreesWithPyTorch()
-    {
-        DenseTensor<float> output = Npy.Load<float>(InCheckout("samples/Detections/synthetic.npy")), expected = Npy.Load<float>(InCheckout("tests/reference/detections.npy"));
-        (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = Detections.Decoder.Decode(output, height: 480, most: 300);
-        Assert.InRange(scores.Length, 50, 120);
-        Holds(Tensor.Concat([boxes, scores[.., None], classes[.., None].To<float>()], axis: 1), expected.Dimensions.ToArray(), Values(expected));
-        Holds(Detections.Decoder.Decode(output, threshold: 2).Boxes, [0, 4]);
-        Assert.Contains("synthetic", RunProgram("Detections", []).Text);
-    }
 }

@@ -24,8 +24,11 @@ impl<'a> Matrix<'a> {
         assert!(rows.is_none() || rows != cols);
         let mut offset = 0;
         for axis in (0..view.rank()).rev().filter(|&axis| ![rows, cols].contains(&Some(axis))) {
-            offset += (number % view.dims()[axis]) as isize * view.step(axis);
-            number /= view.dims()[axis];
+            // An image's every row comes through here, and a division costs as much as copying a short one.
+            let size = view.dims()[axis];
+            let (rest, position) = if number < size { (0, number) } else { (number / size, number % size) };
+            offset += position as isize * view.step(axis);
+            number = rest;
         }
         assert_eq!(number, 0, "a position past the last");
         let [(rows, row), (cols, col)] =

@@ -101,6 +101,10 @@ impl Staging {
 
     /// [`Staging::carry`] for any extent.
     pub unsafe fn carry_in_parts(&self, from: Plane, to: Plane, extent: Extent) {
+        if self.is_identity() && !self.streams && extent.count() > 0 {
+            // SAFETY: the type's contract, and a plain copy needs no block.
+            return unsafe { self.carry(from, to, extent) };
+        }
         let capacity = self.staged_width(from, to, extent).map_or(isize::MAX as usize, |width| Block::BYTES / width);
         // Few rows, such as a pixel's channels, stay together.
         let cols = extent.cols.min(capacity / extent.rows.clamp(1, 16)).max(1);

@@ -11,3 +11,6 @@ pub const MAX_STEPS: usize = 128;
 
 /// The most elements that one call visits. Only a view that repeats elements can have so many.
 pub const MAX_VISITS: usize = 1 << 36;
+
+/// The most pixels along a side of an image.
+pub const MAX_SIDE: usize = 1 << 20;

@@ -1,1 +1,16 @@
-//! Resizing and preprocessing images.
+//! Resizing images and float maps, and making a model's input of an image.
+
+mod filter;
+mod interpolate;
+mod passes;
+mod pixels;
+mod preprocess;
+mod resize;
+mod resizer;
+mod taps;
+
+pub use filter::Filter;
+pub use interpolate::{Interpolation, interpolate};
+pub use preprocess::{Placement, Preprocessing, preprocess};
+pub use resize::resize;
+pub use taps::Resampling;

@@ -1,0 +1,80 @@
+using System.Text;
+using Densor.Vision;
+using static Densor.Tests.Vision.Recorded;
+
+namespace Densor.Tests.Vision;
+
+public sealed class ConfigTests : IDisposable
+{
+    private readonly Scratch _folder = new();
+
+    public void Dispose() => _folder.Dispose();
+
+    [Theory]
+    [InlineData("", "not valid JSON")]
+    [InlineData("{\"size\": 224", "not valid JSON")]
+    [InlineData("[224]", "not a JSON object")]
+    [InlineData("""{"size": "224"}""", "size is \"224\"")]
+    [InlineData("""{"size": 0}""", "size is 0")]
+    [InlineData("""{"size": 22.5}""", "size is 22.5")]
+    [InlineData("""{"size": 1e400}""", "size is 1e400")]
+    [InlineData("""{"size": null}""", "size is null")]
+    [InlineData("""{"size": [1, 2, 3]}""", "size is [1, 2, 3]")]
+    [InlineData("""{"size": {"height": 8}}""", "height and width")]
+    [InlineData("""{"size": {"height": 8, "width": -8}}""", "size.width is -8")]
+    [InlineData("""{"do_resize": "yes"}""", "true or false")]
+    [InlineData("""{"do_center_crop": true}""", "crop_size is missing")]
+    [InlineData("""{"resample": 9}""", "resample is 9")]
+    [InlineData("""{"image_std": [1, 0, 1]}""", "image_std is [1, 0, 1]")]
+    [InlineData("""{"image_mean": [1, 1]}""", "image_mean is [1, 1]")]
+    [InlineData("""{"rescale_factor": 0}""", "rescale_factor is 0")]
+    [InlineData("""{"image_processor_type": 5}""", "a string")]
+    [InlineData("""{"image_processor_type": "ConvNextImageProcessor", "size": 224, "crop_pct": 0}""", "crop_pct is 0")]
+    [InlineData("""{"image_processor_type": "ConvNextImageProcessor", "size": {"height": 8, "width": 8}}""", "size.shortest_edge is missing")]
+    public void AMalformedFile_IsRefused(string json, string words) => Refused<InvalidDataException>(words, () => ImagePreprocessor.FromJson(json));
+
+    [Theory]
+    [InlineData("""{"image_processor_type": "MobileViTImageProcessor"}""", "MobileViTImageProcessor")]
+    [InlineData("""{"feature_extractor_type": "WhisperFeatureExtractor"}""", "WhisperFeatureExtractor")]
+    [InlineData("""{"auto_map": {"AutoImageProcessor": "own.Processor"}}""", "own.Processor")]
+    [InlineData("""{"resample": 4}""", "BOX")]
+    [InlineData("""{"do_flip_channel_order": true}""", "do_flip_channel_order")]
+    [InlineData("""{"size_divisor": 32}""", "size_divisor")]
+    [InlineData("""{"size": {"longest_edge": 512}}""", "longest_edge")]
+    public void WhatIsMissingHere_IsNamed(string json, string words) => Refused<NotSupportedException>(words, () => ImagePreprocessor.FromJson(json));
+
+    [Fact]
+    public void AFileWithoutAClass_IsItsModelsOrElseViTs()
+    {
+        File.WriteAllText(_folder["preprocessor_config.json"], """{"size": 32}""");
+        Assert.Equal((32, 32), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
+        File.WriteAllText(_folder["config.json"], """{"model_type": "detr"}""");
+        Assert.Equal((32, 64), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
+        File.WriteAllText(_folder["config.json"], """{"model_type": "beit"}""");
+        Refused<NotSupportedException>("model_type beit", () => ImagePreprocessor.Load(_folder.Folder));
+        File.WriteAllText(_folder["processor_config.json"], """{"image_processor": {"image_processor_type": "CLIPImageProcessor", "crop_size": 9}}""");
+        Assert.Equal((9, 9), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
+        Assert.Throws<FileNotFoundException>(() => ImagePreprocessor.Load(_folder["absent.json"]));
+    }
+
+    [Fact]
+    public void AFileAsWindowsSavesIt_IsTheSame()
+    {
+        const string Json = "{\r\n\t\"size\": {\"height\": 5.0, \"width\": 6, \"shortest_edge\": null}\r\n}\r\n";
+        Assert.Equal((5, 6), ImagePreprocessor.FromJson("\uFEFF" + Json).OutputSize(10, 20));
+        foreach (Encoding encoding in new[] { Encoding.UTF8, Encoding.Unicode })
+        {
+            File.WriteAllText(_folder["saved.json"], Json, encoding);
+            Assert.Equal((5, 6), ImagePreprocessor.Load(_folder["saved.json"]).OutputSize(10, 20));
+        }
+    }
+
+    [Fact]
+    public void AResampling_OverridesTheFiles() => Assert.Equal(
+        Digest(ImagePreprocessor.Stretch(9, 9, Resampling.PillowBicubic).WithNormalization([0.5f], [0.5f]).Run(Noise([40, 30, 3]))),
+        Digest(ImagePreprocessor.FromJson("""{"size": 9, "resample": 4}""", Resampling.PillowBicubic).Run(Noise([40, 30, 3]))));
+
+    [Fact]
+    public void AnImageLargerThanItsPadding_IsRefused() => Refused<ArgumentException>(
+        "larger than the pad_size", () => ImagePreprocessor.FromJson("""{"size": 9, "do_pad": true, "pad_size": 8}""").OutputSize(4, 4));
+}

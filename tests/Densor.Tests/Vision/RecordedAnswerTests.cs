@@ -1,0 +1,128 @@
+using System.Text.Json.Nodes;
+using Densor.Vision;
+using static Densor.Tests.Vision.Recorded;
+
+namespace Densor.Tests.Vision;
+
+/// <summary>Against Pillow, torchvision, OpenCV and transformers. <see cref="SimdLevelTests"/> runs these again at each level.</summary>
+public sealed class RecordedAnswerTests
+{
+    [Fact]
+    public void TheLevel_IsTheOneAskedFor() =>
+        Assert.Equal(Environment.GetEnvironmentVariable(SimdLevelTests.Expected) ?? TensorRuntime.SimdLevel, TensorRuntime.SimdLevel);
+
+    [Fact]
+    public void Resize_DiffersInNoPixel()
+    {
+        int turn = 0;
+        foreach (JsonNode it in Cases("resizes"))
+        {
+            (DenseTensor<byte> image, int[] size) = (it.Image(), it.Get<int[]>("size"));
+            foreach (Resampling resampling in Enum.GetValues<Resampling>())
+            {
+                Tensor<byte> source = InLayout(image, turn);
+                Tensor<byte> result = InLayout(new DenseTensor<byte>([.. size, image.Dimensions[2]]), turn++ / Layouts);
+                void Check()
+                {
+                    result.Fill(7);
+                    source.Resize(resampling, result);
+                    Assert.True(it["digests"]!.Get<string>($"{resampling}") == Digest(result), $"{resampling}, turn {turn}: {it.ToJsonString()}");
+                }
+
+                AtEachThreadCount(Check);
+            }
+        }
+    }
+
+    [Fact]
+    public void CenterCrop_IsTorchvisions()
+    {
+        foreach ((int turn, JsonNode it) in Cases("center_crops").Index())
+        {
+            MatchesInPixels(it, ImagePreprocessor.CenterCrop(it.Get<int>("edge"), it.Get<int>("size"), it.Choice<Resampling>("resampling")), turn);
+        }
+    }
+
+    [Fact]
+    public void Letterbox_IsOpenCvsWithPadding()
+    {
+        foreach ((int turn, JsonNode it) in Cases("letterboxes").Index())
+        {
+            MatchesInPixels(it, ImagePreprocessor.Letterbox(it.Get<int[]>("size")[0], it.Get<int[]>("size")[1]), turn);
+        }
+    }
+
+    [Fact]
+    public void Load_GivesWhatTransformersGives()
+    {
+        using var folder = new Scratch();
+        foreach (JsonNode it in Cases("configs"))
+        {
+            File.WriteAllText(folder["preprocessor_config.json"], it["config"]!.ToJsonString());
+            File.WriteAllText(folder["config.json"], $$"""{"model_type": "{{it["model_type"]}}"}""");
+            var preprocessor = ImagePreprocessor.Load(folder["preprocessor_config.json"]);
+            foreach (JsonNode answer in it["answers"]!.AsArray().Cast<JsonNode>())
+            {
+                DenseTensor<float> result = preprocessor.Run(answer.Image());
+                int[] shape = answer.Get<int[]>("shape"), expected = answer.Get<int[]>("result");
+                Assert.Equal(expected, result.Dimensions.ToArray());
+                Assert.Equal((expected[2], expected[3]), preprocessor.OutputSize(shape[0], shape[1]));
+                answer.Matches(Array.ConvertAll(result.Buffer.ToArray(), value => (int)Math.Round(value * 1e5)).ToTensor());
+            }
+        }
+    }
+
+    [Fact]
+    public void Interpolate_IsPyTorchs()
+    {
+        foreach (JsonNode it in Cases("interpolations"))
+        {
+            DenseTensor<float> Of<T>() => (it.Image().To<T>() / 64 - 2)
+                .Interpolate(it.Get<int[]>("size")[0], it.Get<int[]>("size")[1], it.Choice<Interpolation>("mode"), it.Get<bool>("align")).To<float>();
+            DenseTensor<float> result = it.Get<bool>("double") ? Of<double>() : Of<float>();
+            Assert.Equal([.. it.Get<int[]>("shape")[..^2], .. it.Get<int[]>("size")], result.Dimensions.ToArray());
+            float error = (result.Reshape(-1) - it.Get<float[]>("values").ToTensor()).Abs().Max(0).Item();
+            Assert.True(error <= 5e-6, $"{error} in {it.ToJsonString()[..120]}");
+        }
+    }
+
+    [Fact]
+    public void Convert_IsTorchvisions()
+    {
+        foreach (JsonNode it in Cases("conversions"))
+        {
+            it.Matches(Boxes.Convert(SomeBoxes(it.Get<int>("count")), it.Choice<BoxFormat>("from"), it.Choice<BoxFormat>("to")));
+        }
+    }
+
+    [Fact]
+    public void Iou_IsTorchvisions() => AtEachThreadCount(() =>
+    {
+        foreach (JsonNode it in Cases("overlaps"))
+        {
+            it.Matches(Boxes.Iou(SomeBoxes(it.Get<int[]>("size")[0]).ToDenseTensor(reverseStride: true), SomeBoxes(it.Get<int[]>("size")[1], 99)));
+        }
+    });
+
+    [Fact]
+    public void Nms_IsTorchvisions()
+    {
+        foreach (JsonNode it in Cases("suppressions"))
+        {
+            (int count, int classes, double threshold) = (it.Get<int>("count"), it.Get<int>("classes"), it.Get<double>("threshold"));
+            Tensor<long>? labels = classes == 1 ? null : Noise([count], 8).Select(label => (label % classes - 2L) << 40).ToArray().ToTensor();
+            (Tensor<float> boxes, Tensor<float> scores) = (SomeBoxes(count), Noise([count], 7).To<float>());
+            DenseTensor<long> kept = Boxes.Nms(boxes, scores, threshold, labels);
+            it.Matches(kept);
+            Assert.Equal(kept.Take(5), Values(Boxes.Nms(boxes.ToDenseTensor(reverseStride: true), scores, threshold, labels, maxKept: 5)));
+        }
+    }
+
+    private static void MatchesInPixels(JsonNode it, ImagePreprocessor preprocessor, int layout) => AtEachThreadCount(() =>
+    {
+        Tensor<byte> image = InLayout(it.Image(), layout);
+        DenseTensor<float> pixels = preprocessor.WithNormalization([0], [1], rescale: 1).Run(image);
+        it.Matches(pixels.To<byte>());
+        Assert.Equal(Digest(pixels / 255), Digest(preprocessor.Run(image)));
+    });
+}
