@@ -1,4 +1,5 @@
 using System.Text;
+using System.Text.Json.Nodes;
 using Densor.Vision;
 using static Densor.Tests.Vision.Recorded;
 
@@ -9,6 +10,26 @@ public sealed class ConfigTests : IDisposable
     private readonly Scratch _folder = new();
 
     public void Dispose() => _folder.Dispose();
+
+    [Fact]
+    [Trait("Speed", "Slow")]
+    public void Load_GivesWhatTransformersGives()
+    {
+        foreach (JsonNode it in Cases("configs"))
+        {
+            File.WriteAllText(_folder["preprocessor_config.json"], it["config"]!.ToJsonString());
+            File.WriteAllText(_folder["config.json"], $$"""{"model_type": "{{it["model_type"]}}"}""");
+            var preprocessor = ImagePreprocessor.Load(_folder["preprocessor_config.json"]);
+            foreach (JsonNode answer in it["answers"]!.AsArray().Cast<JsonNode>())
+            {
+                DenseTensor<float> result = preprocessor.Run(answer.Image());
+                int[] shape = answer.Get<int[]>("shape"), expected = answer.Get<int[]>("result");
+                Assert.Equal(expected, result.Dimensions.ToArray());
+                Assert.Equal((expected[2], expected[3]), preprocessor.OutputSize(shape[0], shape[1]));
+                answer.Matches(Array.ConvertAll(result.Buffer.ToArray(), value => (int)Math.Round(value * 1e5)).ToTensor());
+            }
+        }
+    }
 
     [Theory]
     [InlineData("", "not valid JSON")]

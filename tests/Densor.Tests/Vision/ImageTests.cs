@@ -167,6 +167,15 @@ public sealed class ImageTests
     }
 
     [Fact]
+    public void NearestAmongDoubles_RoundsItsPositionsAsPyTorchDoes()
+    {
+        // 23 * 14 / 46 is 7, but a little less in f32, which PyTorch uses for a small result.
+        DenseTensor<double> row = A(1, 14).To<double>();
+        Assert.Equal(6, row.Interpolate(82, 46, Interpolation.Nearest)[0, 23]);
+        Assert.Equal(7, row.Interpolate(83, 46, Interpolation.Nearest)[0, 23]);
+    }
+
+    [Fact]
     public void Interpolate_AtItsEdges()
     {
         Tensor<float> row = new[,] { { 1, float.PositiveInfinity, 1, 1 } }.ToTensor();

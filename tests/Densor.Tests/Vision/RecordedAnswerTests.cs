@@ -12,6 +12,7 @@ public sealed class RecordedAnswerTests
         Assert.Equal(Environment.GetEnvironmentVariable(SimdLevelTests.Expected) ?? TensorRuntime.SimdLevel, TensorRuntime.SimdLevel);
 
     [Fact]
+    [Trait("Speed", "Slow")]
     public void Resize_DiffersInNoPixel()
     {
         int turn = 0;
@@ -29,7 +30,7 @@ public sealed class RecordedAnswerTests
                     Assert.True(it["digests"]!.Get<string>($"{resampling}") == Digest(result), $"{resampling}, turn {turn}: {it.ToJsonString()}");
                 }
 
-                AtEachThreadCount(Check);
+                AtEachUsefulThreadCount(Math.Max(image.Length, result.Length), Check);
             }
         }
     }
@@ -49,26 +50,6 @@ public sealed class RecordedAnswerTests
         foreach ((int turn, JsonNode it) in Cases("letterboxes").Index())
         {
             MatchesInPixels(it, ImagePreprocessor.Letterbox(it.Get<int[]>("size")[0], it.Get<int[]>("size")[1]), turn);
-        }
-    }
-
-    [Fact]
-    public void Load_GivesWhatTransformersGives()
-    {
-        using var folder = new Scratch();
-        foreach (JsonNode it in Cases("configs"))
-        {
-            File.WriteAllText(folder["preprocessor_config.json"], it["config"]!.ToJsonString());
-            File.WriteAllText(folder["config.json"], $$"""{"model_type": "{{it["model_type"]}}"}""");
-            var preprocessor = ImagePreprocessor.Load(folder["preprocessor_config.json"]);
-            foreach (JsonNode answer in it["answers"]!.AsArray().Cast<JsonNode>())
-            {
-                DenseTensor<float> result = preprocessor.Run(answer.Image());
-                int[] shape = answer.Get<int[]>("shape"), expected = answer.Get<int[]>("result");
-                Assert.Equal(expected, result.Dimensions.ToArray());
-                Assert.Equal((expected[2], expected[3]), preprocessor.OutputSize(shape[0], shape[1]));
-                answer.Matches(Array.ConvertAll(result.Buffer.ToArray(), value => (int)Math.Round(value * 1e5)).ToTensor());
-            }
         }
     }
 
@@ -118,11 +99,30 @@ public sealed class RecordedAnswerTests
         }
     }
 
-    private static void MatchesInPixels(JsonNode it, ImagePreprocessor preprocessor, int layout) => AtEachThreadCount(() =>
+    private static void MatchesInPixels(JsonNode it, ImagePreprocessor preprocessor, int layout)
     {
         Tensor<byte> image = InLayout(it.Image(), layout);
-        DenseTensor<float> pixels = preprocessor.WithNormalization([0], [1], rescale: 1).Run(image);
-        it.Matches(pixels.To<byte>());
-        Assert.Equal(Digest(pixels / 255), Digest(preprocessor.Run(image)));
-    });
+        ImagePreprocessor unscaled = preprocessor.WithNormalization([0], [1], rescale: 1);
+        DenseTensor<float> pixels = unscaled.Run(image);
+        Assert.True((pixels / 255).Buffer.Span.SequenceEqual(preprocessor.Run(image).Buffer.Span));
+        AtEachUsefulThreadCount(Math.Max(image.Length, pixels.Length), () =>
+        {
+            pixels.Fill(7);
+            unscaled.Run(image, pixels);
+            it.Matches(pixels.To<byte>());
+        });
+    }
+
+    /// <summary>A small image stays on one thread anyway, and the levels share the code that divides the work.</summary>
+    private static void AtEachUsefulThreadCount(long elements, Action check)
+    {
+        if (elements < 50_000 || Environment.GetEnvironmentVariable(SimdLevelTests.Expected) is not null)
+        {
+            check();
+        }
+        else
+        {
+            AtEachThreadCount(check);
+        }
+    }
 }

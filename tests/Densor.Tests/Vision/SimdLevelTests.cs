@@ -10,6 +10,7 @@ public sealed class SimdLevelTests
     public static TheoryData<string> LowerLevels => ["scalar", RuntimeInformation.ProcessArchitecture == Architecture.Arm64 ? "neon" : "sse2"];
 
     [Theory]
+    [Trait("Speed", "Slow")]
     [MemberData(nameof(LowerLevels))]
     public void TheRecordedAnswers_HoldAtEachLevel(string level)
     {

@@ -19,6 +19,9 @@ pub enum Interpolation {
     Bicubic,
 }
 
+/// Up to this height plus width, PyTorch has another kernel, which finds the nearest element in f32 even among f64.
+const SMALL_RESULT: usize = 128;
+
 /// Resizes the last two axes of `maps` to those of `destination`, which may overlap them.
 pub fn interpolate(maps: &View, mode: Interpolation, align_corners: bool, destination: &ViewMut) -> Result<()> {
     let (dtype, new) = (maps.dtype()?, destination.dims());
@@ -44,8 +47,9 @@ pub fn interpolate(maps: &View, mode: Interpolation, align_corners: bool, destin
 /// Computes in `T`, from `K` elements along each axis.
 fn run<T: Number + Real, const K: usize>(maps: &View, align_corners: bool, destination: &ViewMut) -> Result<()> {
     let (down, across) = (maps.rank() - 2, maps.rank() - 1);
-    let [height, width] =
-        [down, across].map(|it| Axis::<T>::new(maps.dims()[it], destination.dims()[it], align_corners));
+    let sizes = [down, across].map(|axis| (maps.dims()[axis], destination.dims()[axis]));
+    let single = T::SINGLE || (K == 1 && sizes[0].1 + sizes[1].1 <= SMALL_RESULT);
+    let [height, width] = sizes.map(|(old, new)| Axis::<T>::new(old, new, align_corners, single));
     let count = destination.len() / (height.new * width.new);
     // A strip's row fits a block, before and after.
     let strips = width.old.max(width.new).div_ceil(BLOCK_ELEMENTS).min(width.new);
@@ -106,9 +110,11 @@ struct Axis<T> {
 }
 
 impl<T: Real> Axis<T> {
-    fn new(old: usize, new: usize, align_corners: bool) -> Self {
-        let ratio = |old: usize, new: usize| if new == 0 { T::ZERO } else { T::of(old as f64) / T::of(new as f64) };
-        Self { old, new, scale: if align_corners { ratio(old - 1, new - 1) } else { ratio(old, new) }, align_corners }
+    /// The scale is that of f32 if `single`.
+    fn new(old: usize, new: usize, align_corners: bool, single: bool) -> Self {
+        let (from, to) = if align_corners { (old - 1, new - 1) } else { (old, new) };
+        let scale = if single { f64::from(from as f32 / to as f32) } else { from as f64 / to as f64 };
+        Self { old, new, scale: if to == 0 { T::ZERO } else { T::of(scale) }, align_corners }
     }
 
     /// Positions are rounded as PyTorch rounds them, which in f32 moves a result by far more than the sums do.
