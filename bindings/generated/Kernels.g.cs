@@ -89,6 +89,23 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Maps boxes in a model's input back to an image of this height and width.</summary>
+    public static void BoxesToSource(scoped in Borrowed boxes, Placement* rows, Placement* columns, uint height, uint width, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)rows, (nint)columns, height, width, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(boxes.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Checks that a view stays in its buffer and, for a destination, that its elements are distinct.</summary>
     public static void Check(scoped in Borrowed view, bool destination)
     {
@@ -100,6 +117,23 @@ internal static unsafe class Kernels
             status = Interop.densor_check((nint)(&viewPinned), destination);
         }
         GC.KeepAlive(view.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Changes the format of boxes.</summary>
+    public static void ConvertBoxes(scoped in Borrowed boxes, uint oldFormat, uint newFormat, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_convert_boxes((nint)(&boxesPinned), oldFormat, newFormat, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(boxes.Owner);
+        GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -314,6 +348,43 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Resizes the last two axes of floats to those of the destination.</summary>
+    public static void Interpolate(scoped in Borrowed maps, uint mode, bool alignCorners, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* mapsData = &maps.Data, mapsLayout = &Unsafe.As<nint, byte>(ref maps.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor mapsPinned = maps.Describe(mapsData, mapsLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_interpolate((nint)(&mapsPinned), mode, alignCorners, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(maps.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Intersection over union of every pair of boxes.</summary>
+    public static void Iou(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
+        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor firstPinned = first.Describe(firstData, firstLayout);
+            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_iou((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Fills a tensor of rank 1 with evenly spaced values, both ends included.</summary>
     public static void Linspace(double start, double stop, scoped in Borrowed destination)
     {
@@ -410,6 +481,29 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Non-maximum suppression. It writes positions until the destination is full, and gives how many. Classes may be absent.</summary>
+    public static void Nms(scoped in Borrowed boxes, scoped in Borrowed scores, scoped in Borrowed classes, double threshold, scoped in Borrowed destination, nuint* count)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
+        fixed (void* scoresData = &scores.Data, scoresLayout = &Unsafe.As<nint, byte>(ref scores.Layout))
+        fixed (void* classesData = &classes.Data, classesLayout = &Unsafe.As<nint, byte>(ref classes.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
+            Descriptor scoresPinned = scores.Describe(scoresData, scoresLayout);
+            Descriptor classesPinned = classes.Describe(classesData, classesLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_nms((nint)(&boxesPinned), (nint)(&scoresPinned), (nint)(&classesPinned), threshold, (nint)(&destinationPinned), (nint)count);
+        }
+        GC.KeepAlive(boxes.Owner);
+        GC.KeepAlive(scores.Owner);
+        GC.KeepAlive(classes.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Reads a .npy header from the first bytes of a file.</summary>
     public static void NpyReadHeader(byte* start, nuint length, NpyHeader* header, nuint* shape)
     {
@@ -491,6 +585,23 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Makes one slot of a model's batch from an image. The terms are three offsets, then three divisors.</summary>
+    public static void Preprocess(scoped in Borrowed image, uint resampling, Placement* rows, Placement* columns, byte fill, float* terms, uint slot, scoped in Borrowed batch)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* imageData = &image.Data, imageLayout = &Unsafe.As<nint, byte>(ref image.Layout))
+        fixed (void* batchData = &batch.Data, batchLayout = &Unsafe.As<nint, byte>(ref batch.Layout))
+        {
+            Descriptor imagePinned = image.Describe(imageData, imageLayout);
+            Descriptor batchPinned = batch.Describe(batchData, batchLayout);
+            status = Interop.densor_preprocess((nint)(&imagePinned), resampling, (nint)rows, (nint)columns, fill, (nint)terms, slot, (nint)(&batchPinned));
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(batch.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Changes the rate of the last axis.</summary>
     public static void Resample(scoped in Borrowed waves, long fromRate, long toRate, scoped in Borrowed destination)
     {
@@ -519,6 +630,23 @@ internal static unsafe class Kernels
             status = Interop.densor_resample_shape((nint)(&wavesPinned), fromRate, toRate, (nint)shape);
         }
         GC.KeepAlive(waves.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Resizes an image to the size of the destination.</summary>
+    public static void Resize(scoped in Borrowed image, uint resampling, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* imageData = &image.Data, imageLayout = &Unsafe.As<nint, byte>(ref image.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor imagePinned = image.Describe(imageData, imageLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_resize((nint)(&imagePinned), resampling, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 

@@ -168,6 +168,24 @@ internal unsafe struct NpyHeader
     public byte BigEndian;
 }
 
+/// <summary>Where the pixels along one axis of an image go in a model's input.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Placement
+{
+    /// <summary>The size that the whole axis is resized to.</summary>
+    public uint Resized;
+    /// <summary>The first resized pixel that is kept.</summary>
+    public uint First;
+    /// <summary>How many are kept.</summary>
+    public uint Kept;
+    /// <summary>The pixels of fill before them.</summary>
+    public uint Before;
+    /// <summary>Where the fill after them ends.</summary>
+    public uint Framed;
+    /// <summary>The size of the input, which zeros make up.</summary>
+    public uint Output;
+}
+
 /// <summary>How a token is drawn.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct SamplerSettings

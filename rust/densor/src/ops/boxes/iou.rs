@@ -1,7 +1,7 @@
 //! Intersection over union.
 
 use super::list::box_list;
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{MatrixMut, write_apart};
 use crate::memory::{View, ViewMut};
 use crate::tuning::{IOU_COLUMNS, IOU_ROWS};
@@ -52,7 +52,7 @@ pub fn iou(first: &View, second: &View, destination: &ViewMut) -> Result<()> {
 }
 
 fn one_with_many(one: [f32; 4], [x1, y1, x2, y2]: &[[f32; IOU_COLUMNS]; 4], results: &mut [f32]) {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         move || {
             let one = one;

@@ -2,7 +2,7 @@
 
 use super::iou::iou_of;
 use super::list::box_list;
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::engine::{Matrix, MatrixMut};
 use crate::memory::{View, ViewMut, try_with_capacity, zeroed};
 use crate::tuning::RIVALS;
@@ -115,7 +115,7 @@ impl Rivals {
 }
 
 fn any_overlaps(groups: &[Group], candidate: [f32; 4], threshold: f32) -> bool {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         move || {
             for [x1, y1, x2, y2] in groups {

@@ -1,6 +1,6 @@
 //! PyTorch's `interpolate` without antialiasing: along the width of each row that is needed, then along the height.
 
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{Matrix, MatrixMut, write_apart};
 use crate::layout::parts;
 use crate::math::Real;
@@ -213,7 +213,7 @@ fn along_width<T: Real, const K: usize>(taps: &[Tap<T, K>], source: &[T], result
 }
 
 fn along_height<T: Real, const K: usize>(tap: Tap<T, K>, rows: [&[T]; K], results: &mut [T]) {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         move || {
             let (tap, rows) = (tap, rows.map(|row| &row[..results.len()]));

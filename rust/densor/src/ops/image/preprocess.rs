@@ -3,7 +3,7 @@
 use super::pixels::{Order, image_shape};
 use super::resizer::{Resizer, Tile};
 use super::taps::{Axis, Resampling};
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::engine::{MatrixMut, Temporary};
 use crate::memory::{View, ViewMut, zeroed};
 use crate::types::{MAX_SIDE, Result, argument, shape};
@@ -111,7 +111,7 @@ impl Preprocessing {
 
     fn normalise(&self, bytes: &[u8], colour: usize, values: &mut [f32]) {
         let (offset, divisor) = (self.offsets[colour], self.divisors[colour]);
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             move || {
                 for (value, &byte) in values.iter_mut().zip(bytes) {
