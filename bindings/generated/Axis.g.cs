@@ -107,4 +107,163 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Softmax(int axis, Tensor<T> destination) =>
         Kernels.Axis(AxisOp.Softmax, BorrowValues(), axis, 0, false, Destination(destination), default);
+
+    /// <summary><c>x - log(sum(exp(x)))</c> along an axis, computed so that large elements do not overflow.</summary>
+    /// <remarks>A negative axis counts from the end.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
+    public DenseTensor<T> LogSoftmax(int axis = -1) =>
+        Along<T>(AxisOp.LogSoftmax, axis, 0, false);
+
+    /// <inheritdoc cref="LogSoftmax(int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void LogSoftmax(int axis, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.LogSoftmax, BorrowValues(), axis, 0, false, Destination(destination), default);
+
+    /// <summary><c>x / max(norm, 1e-12)</c> along an axis, so that each line has length 1, or stays zero.</summary>
+    /// <remarks>A negative axis counts from the end.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
+    public DenseTensor<T> L2Normalize(int axis = -1) =>
+        Along<T>(AxisOp.L2Normalize, axis, 0, false);
+
+    /// <inheritdoc cref="L2Normalize(int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void L2Normalize(int axis, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.L2Normalize, BorrowValues(), axis, 0, false, Destination(destination), default);
+
+    /// <summary>The running sum along an axis. Integers sum to <c>long</c>.</summary>
+    /// <remarks>A negative axis counts from the end.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are neither floats nor <c>long</c>.</exception>
+    public DenseTensor<T> CumSum(int axis) =>
+        Along<T>(AxisOp.CumSum, axis, 0, false);
+
+    /// <inheritdoc cref="CumSum(int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void CumSum(int axis, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.CumSum, BorrowValues(), axis, 0, false, Destination(destination), default);
+
+    /// <summary>The running sum along an axis of the elements cast to <typeparamref name="TOut"/>. Integers wrap.</summary>
+    /// <remarks>A negative axis counts from the end.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis.</exception>
+    public DenseTensor<TOut> CumSum<TOut>(int axis) =>
+        Along<TOut>(AxisOp.CumSumAs, axis, 0, false);
+
+    /// <inheritdoc cref="CumSum{TOut}(int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void CumSum<TOut>(int axis, Tensor<TOut> destination) =>
+        Kernels.Axis(AxisOp.CumSumAs, BorrowValues(), axis, 0, false, Destination(destination), default);
+
+    /// <summary>The Euclidean length along an axis, <c>sqrt(sum(x * x))</c>: 0 if it is empty.</summary>
+    /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
+    public DenseTensor<T> Norm(int axis, bool keepDimension = false) =>
+        Along<T>(AxisOp.Norm, axis, 0, keepDimension);
+
+    /// <inheritdoc cref="Norm(int, bool)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void Norm(int axis, bool keepDimension, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.Norm, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+
+    /// <summary>The squared distances from the mean along an axis, summed and divided by its size less the correction.</summary>
+    /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1. A <paramref name="correction"/> of 1 is PyTorch's default, and 0 is NumPy's.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
+    public DenseTensor<T> Variance(int axis, bool keepDimension = false, int correction = 1) =>
+        Along<T>(AxisOp.Variance, axis, correction, keepDimension);
+
+    /// <inheritdoc cref="Variance(int, bool, int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void Variance(int axis, bool keepDimension, int correction, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.Variance, BorrowValues(), axis, correction, keepDimension, Destination(destination), default);
+
+    /// <summary>The standard deviation along an axis: the square root of the variance.</summary>
+    /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1. A <paramref name="correction"/> of 1 is PyTorch's default, and 0 is NumPy's.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
+    public DenseTensor<T> Std(int axis, bool keepDimension = false, int correction = 1) =>
+        Along<T>(AxisOp.Std, axis, correction, keepDimension);
+
+    /// <inheritdoc cref="Std(int, bool, int)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public void Std(int axis, bool keepDimension, int correction, Tensor<T> destination) =>
+        Kernels.Axis(AxisOp.Std, BorrowValues(), axis, correction, keepDimension, Destination(destination), default);
+
+    /// <summary>The sum of all elements: 0 if there are none. Integers sum to <c>long</c>.</summary>
+    /// <exception cref="ArgumentException">The result would have another type: the elements are neither floats nor <c>long</c>.</exception>
+    public T SumAll() => Whole<T>(AxisOp.SumAll);
+
+    /// <summary>The sum of all elements cast to <typeparamref name="TOut"/>. Integers wrap.</summary>
+    public TOut SumAll<TOut>() => Whole<TOut>(AxisOp.SumAllAs);
+
+    /// <summary>The mean of all elements, which are floats: NaN if there are none.</summary>
+    /// <exception cref="ArgumentException">The result would have another type: the elements are not floats.</exception>
+    public T MeanAll() => Whole<T>(AxisOp.MeanAll);
+
+    /// <summary>The mean of all elements cast to <typeparamref name="TOut"/>, which is a float.</summary>
+    /// <exception cref="ArgumentException">The result would have another type: the result is not a float.</exception>
+    public TOut MeanAll<TOut>() => Whole<TOut>(AxisOp.MeanAllAs);
+
+    /// <summary>The greatest element, or NaN if there is one.</summary>
+    /// <exception cref="ArgumentException">The tensor is empty.</exception>
+    public T MaxAll() => Whole<T>(AxisOp.MaxAll);
+
+    /// <summary>The least element, or NaN if there is one.</summary>
+    /// <exception cref="ArgumentException">The tensor is empty.</exception>
+    public T MinAll() => Whole<T>(AxisOp.MinAll);
+
+    /// <summary>The row-major position of the first greatest element, or of the first NaN.</summary>
+    /// <exception cref="ArgumentException">The tensor is empty.</exception>
+    public long ArgMaxAll() => Whole<long>(AxisOp.ArgMaxAll);
+
+    /// <summary>The row-major position of the first least element, or of the first NaN.</summary>
+    /// <exception cref="ArgumentException">The tensor is empty.</exception>
+    public long ArgMinAll() => Whole<long>(AxisOp.ArgMinAll);
+}
+
+public static partial class TensorExtensions
+{
+    /// <summary>Whether any element along an axis is true: false if it is empty.</summary>
+    /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis.</exception>
+    public static DenseTensor<bool> Any(this Tensor<bool> mask, int axis, bool keepDimension = false)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        return mask.Along<bool>(AxisOp.Any, axis, 0, keepDimension);
+    }
+
+    /// <inheritdoc cref="Any(Tensor{bool}, int, bool)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public static void Any(this Tensor<bool> mask, int axis, bool keepDimension, Tensor<bool> destination)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        Kernels.Axis(AxisOp.Any, mask.Borrow(), axis, 0, keepDimension, Tensor.Destination(destination), default);
+    }
+
+    /// <summary>Whether every element along an axis is true: true if it is empty.</summary>
+    /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis.</exception>
+    public static DenseTensor<bool> All(this Tensor<bool> mask, int axis, bool keepDimension = false)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        return mask.Along<bool>(AxisOp.All, axis, 0, keepDimension);
+    }
+
+    /// <inheritdoc cref="All(Tensor{bool}, int, bool)"/>
+    /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
+    public static void All(this Tensor<bool> mask, int axis, bool keepDimension, Tensor<bool> destination)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        Kernels.Axis(AxisOp.All, mask.Borrow(), axis, 0, keepDimension, Tensor.Destination(destination), default);
+    }
+
+    /// <summary>Whether any element is true: false if there are none.</summary>
+    public static bool AnyTrue(this Tensor<bool> mask)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        return mask.Whole<bool>(AxisOp.AnyTrue);
+    }
+
+    /// <summary>Whether every element is true: true if there are none.</summary>
+    public static bool AllTrue(this Tensor<bool> mask)
+    {
+        ArgumentNullException.ThrowIfNull(mask);
+        return mask.Whole<bool>(AxisOp.AllTrue);
+    }
 }

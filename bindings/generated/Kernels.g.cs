@@ -154,6 +154,20 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Counts the elements that are not zero, in as many pieces as the tally holds.</summary>
+    public static void CountNonZero(scoped in Borrowed input, bool inOrder, nuint* tally, nuint tallyLength)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        {
+            Descriptor inputPinned = input.Describe(inputData, inputLayout);
+            status = Interop.densor_count_non_zero((nint)(&inputPinned), inOrder, (nint)tally, tallyLength);
+        }
+        GC.KeepAlive(input.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Lays a shape out in a flat buffer: fills in the strides that follow the sizes in the layout, and gives the element count. That is at most the limit, and equals the buffer's length unless that is negative.</summary>
     public static void Create(nint* layout, nuint rank, bool reverseStride, nuint limit, nint bufferLength, nuint* length)
     {
@@ -296,6 +310,26 @@ internal static unsafe class Kernels
             Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
             status = Interop.densor_fill_random(normal, (nint)state, words, (nint)(&destinationPinned));
         }
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Copies out the elements that positions name along an axis.</summary>
+    public static void Gather(scoped in Borrowed source, nint axis, scoped in Borrowed positions, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
+        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
+            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_gather((nint)(&sourcePinned), axis, (nint)(&positionsPinned), (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(source.Owner);
+        GC.KeepAlive(positions.Owner);
         GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
@@ -504,6 +538,23 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Writes the indices of the elements that are not zero, given their tally in order, to a fresh destination.</summary>
+    public static void NonZero(scoped in Borrowed input, nuint* tally, nuint tallyLength, scoped in Borrowed destination)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        {
+            Descriptor inputPinned = input.Describe(inputData, inputLayout);
+            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            status = Interop.densor_non_zero((nint)(&inputPinned), (nint)tally, tallyLength, (nint)(&destinationPinned));
+        }
+        GC.KeepAlive(input.Owner);
+        GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Reads a .npy header from the first bytes of a file.</summary>
     public static void NpyReadHeader(byte* start, nuint length, NpyHeader* header, nuint* shape)
     {
@@ -647,6 +698,26 @@ internal static unsafe class Kernels
         }
         GC.KeepAlive(image.Owner);
         GC.KeepAlive(destination.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Writes values to the elements that positions name along an axis.</summary>
+    public static void Scatter(scoped in Borrowed target, nint axis, scoped in Borrowed positions, scoped in Borrowed values)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (void* targetData = &target.Data, targetLayout = &Unsafe.As<nint, byte>(ref target.Layout))
+        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
+        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
+        {
+            Descriptor targetPinned = target.Describe(targetData, targetLayout);
+            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
+            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
+            status = Interop.densor_scatter((nint)(&targetPinned), axis, (nint)(&positionsPinned), (nint)(&valuesPinned));
+        }
+        GC.KeepAlive(target.Owner);
+        GC.KeepAlive(positions.Owner);
+        GC.KeepAlive(values.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 

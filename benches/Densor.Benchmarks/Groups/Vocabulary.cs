@@ -5,10 +5,15 @@ internal sealed class Vocabulary() : Group("vocabulary", "Everyday operations", 
 {
     public override Workload[] Workloads =>
     [
+        new("log-softmax", "the rows of [64,51865]", () => Into("log_softmax", Signed(64, 51865), (x, y) => x.LogSoftmax(-1, y))),
+        new("cumsum", "the rows of [64,51865]", () => Into("cumsum", Signed(64, 51865), (x, y) => x.CumSum(-1, y))),
         new("top-1", "`TopK(1)` of the rows of [64,51865]; new", () => New("top_1", Signed(64, 51865), x => x.TopK(1).Positions)),
+        new("l2-normalize", "the rows of [20000,384]", () => Into("l2_normalize", Signed(20000, 384), (x, y) => x.L2Normalize(-1, y))),
         new("search", "[20000,384] times [384]", () => Product([20000, 384], [384])),
         new("mask-heads", "[100,32] times [32,25600]", () => Product([100, 32], [32, 25600])),
         new("matmul-512", "[512,512] times [512,512]", () => Product([512, 512], [512, 512])),
+        new("sort", "151,936, descending, with positions; new", () => New("sort", Signed(151_936), x => x.Sort(descending: true).Values)),
+        new("non-zero", "4 Mi, 2% true; new", () => New("non_zero", Data.Mask(4 * Mi, 0.02), x => x.NonZero())),
         new("tiny-axis", "`Sum(1)` of [250000,2,2]", () => Into("tiny_axis", Signed(250_000, 2, 2), (x, y) => x.Sum(1, false, y), [250_000, 2])),
         new("many-parts", "`Concat` of 10,000 tensors of 4; new", () => ManyParts(10_000, 4)),
     ];

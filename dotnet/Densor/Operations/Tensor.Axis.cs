@@ -8,26 +8,84 @@ public partial class Tensor<T>
     /// <summary>The <paramref name="k"/> greatest or least elements along an axis, best first, and where they are.</summary>
     /// <remarks>Ties go to the lower position. NaN is greater than every number.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, <paramref name="k"/> is negative or above its size, or the elements are bool.</exception>
-    public unsafe (DenseTensor<T> Values, DenseTensor<long> Positions) TopK(int k, int axis = -1, bool largest = true)
-    {
-        NativeShape shape;
-        Kernels.AxisShape(AxisOp.TopK, BorrowValues(), axis, k, largest, DType, (nuint*)&shape);
-        (DenseTensor<T> values, DenseTensor<long> positions) = (DenseTensor<T>.Unwritten(shape.Dimensions), DenseTensor<long>.Unwritten(shape.Dimensions));
-        TopK(k, axis, largest, values, positions);
-        return (values, positions);
-    }
+    public (DenseTensor<T> Values, DenseTensor<long> Positions) TopK(int k, int axis = -1, bool largest = true) => Ranked(AxisOp.TopK, axis, k, largest);
 
     /// <inheritdoc cref="TopK(int, int, bool)"/>
     /// <remarks>The destinations have the result's exact shape, and any layout. They may overlap this tensor, but not each other.</remarks>
     public void TopK(int k, int axis, bool largest, Tensor<T> values, Tensor<long> positions) =>
         Kernels.Axis(AxisOp.TopK, BorrowValues(), axis, k, largest, Destination(values), Destination(positions));
 
-    private unsafe DenseTensor<TOut> Along<TOut>(AxisOp op, int axis, int count, bool flag)
+    /// <summary>The elements along an axis in order, and where each came from.</summary>
+    /// <remarks>The sort is stable in both directions: equal elements, the two zeros among them, keep their order. NaN is greater than every number.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis.</exception>
+    public (DenseTensor<T> Values, DenseTensor<long> Positions) Sort(int axis = -1, bool descending = false) => Ranked(AxisOp.Sort, axis, 0, descending);
+
+    /// <inheritdoc cref="Sort(int, bool)"/>
+    /// <remarks>The destinations have this tensor's shape, and any layout. They may overlap this tensor, but not each other.</remarks>
+    public void Sort(int axis, bool descending, Tensor<T> values, Tensor<long> positions) =>
+        Kernels.Axis(AxisOp.Sort, BorrowValues(), axis, 0, descending, Destination(values), Destination(positions));
+
+    /// <summary>The elements that positions name along an axis, as <c>torch.gather</c> gives: on axis 1, <c>result[i, j] = this[i, positions[i, j]]</c>.</summary>
+    /// <remarks>The result has the positions' shape. Negative positions count from the end.</remarks>
+    /// <exception cref="ArgumentException">There is no such axis, or the positions have another rank, or are larger on another axis.</exception>
+    /// <exception cref="IndexOutOfRangeException">A position is outside the axis.</exception>
+    public DenseTensor<T> Gather(int axis, Tensor<long> positions)
     {
-        NativeShape shape;
-        Kernels.AxisShape(op, BorrowValues(), axis, count, flag, Numeric<TOut>(), (nuint*)&shape);
+        ArgumentNullException.ThrowIfNull(positions);
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(positions.Layout.Dimensions);
+        Gather(axis, positions, result);
+        return result;
+    }
+
+    /// <inheritdoc cref="Gather(int, Tensor{long})"/>
+    /// <remarks>The destination has the positions' shape, and any layout. It may overlap either input.</remarks>
+    public void Gather(int axis, Tensor<long> positions, Tensor<T> destination)
+    {
+        ArgumentNullException.ThrowIfNull(positions);
+        Kernels.Gather(BorrowValues(), axis, positions.Borrow(), Destination(destination));
+    }
+
+    /// <summary>Writes to the elements that positions name along an axis, as <c>scatter_</c> does: on axis 1, <c>this[i, positions[i, j]] = values[i, j]</c>.</summary>
+    /// <remarks>The last duplicate wins, and negative positions count from the end. A value of rank 0 goes to every position. The tensors may overlap.</remarks>
+    /// <exception cref="ArgumentException">
+    /// There is no such axis; the ranks differ; the positions are larger than the values, or than this tensor on another axis; or this tensor's own elements overlap.
+    /// </exception>
+    /// <exception cref="IndexOutOfRangeException">A position is outside the axis. Nothing is written.</exception>
+    public void ScatterInPlace(int axis, Tensor<long> positions, Tensor<T> values)
+    {
+        ArgumentNullException.ThrowIfNull(positions);
+        ArgumentNullException.ThrowIfNull(values);
+        Kernels.Scatter(BorrowValues(), axis, positions.Borrow(), values.Borrow());
+    }
+
+    internal DenseTensor<TOut> Along<TOut>(AxisOp op, int axis, int count, bool flag)
+    {
+        NativeShape shape = ShapeOf(op, axis, count, flag, Numeric<TOut>());
         DenseTensor<TOut> result = DenseTensor<TOut>.Unwritten(shape.Dimensions);
         Kernels.Axis(op, Borrow(), axis, count, flag, result.Borrow(), default);
         return result;
+    }
+
+    internal TOut Whole<TOut>(AxisOp op)
+    {
+        Numeric<TOut>();
+        TOut result = default!;
+        Kernels.Axis(op, BorrowValues(), 0, 0, false, Borrowed.Of(new ReadOnlySpan<TOut>(ref result), []), default);
+        return result;
+    }
+
+    private (DenseTensor<T> Values, DenseTensor<long> Positions) Ranked(AxisOp op, int axis, int count, bool greatestFirst)
+    {
+        NativeShape shape = ShapeOf(op, axis, count, greatestFirst, DType);
+        (DenseTensor<T> values, DenseTensor<long> positions) = (DenseTensor<T>.Unwritten(shape.Dimensions), DenseTensor<long>.Unwritten(shape.Dimensions));
+        Kernels.Axis(op, Borrow(), axis, count, greatestFirst, values.Borrow(), positions.Borrow());
+        return (values, positions);
+    }
+
+    private unsafe NativeShape ShapeOf(AxisOp op, int axis, int count, bool flag, DType asked)
+    {
+        NativeShape shape;
+        Kernels.AxisShape(op, BorrowValues(), axis, count, flag, asked, (nuint*)&shape);
+        return shape;
     }
 }

@@ -75,7 +75,9 @@ fn in_csharp_terms(error: &Error) -> String {
         Fault::ResultType { operation, result, asked } => {
             let (result, asked) = (csharp_type(result), csharp_type(asked));
             let remedy = match operation {
-                "Clamp" | "Sum" | "Mean" | "Normalize" => format!("ask for {operation}<{result}>"),
+                "Clamp" | "Sum" | "SumAll" | "CumSum" | "Mean" | "MeanAll" | "Normalize" => {
+                    format!("ask for {operation}<{result}>")
+                }
                 _ => format!("convert first with To<{result}>(), or give it a destination of {result}"),
             };
             format!("{operation} gives {result} here, not {asked}; {remedy}")

@@ -36,7 +36,7 @@ internal sealed class Forms<T, TOut>(Case item)
         "reduce" => Reduce(X, item["keep"].Flag),
         "softmax" => Both<T>(() => X.Softmax(Axis), into => X.Softmax(Axis, into)),
         "topk" => TopK((int)item["k"].Number, item["largest"].Flag),
-        string op => throw new InvalidDataException($"unknown op {op}"),
+        _ => new AxisForms<T, TOut>(item).Results(),
     };
 
     private Form[] Both<TResult>(Func<Tensor<TResult>> allocating, Action<Tensor<TResult>> into)

@@ -46,6 +46,23 @@ public class RaceTests
     }
 
     [Fact]
+    public void ElementsRewrittenDuringASortOrANonZero_GiveRealPositions()
+    {
+        const int Count = 20_000;
+        (DenseTensor<int> x, Random random) = (new(Count), new(1));
+        Action[] calls =
+        [
+            () => Assert.Equal(Count * (Count - 1L) / 2, x.Sort().Positions.SumAll()),
+            () => Assert.All(x.TopK(5).Positions, position => Assert.InRange(position, 0, Count - 1)),
+            () => Assert.True(x.NonZero() is var found && ((found >= 0) & (found < Count)).AllTrue()),
+        ];
+        Assert.All(calls, call => Race(
+            () => x.Buffer.Span.Slice(random.Next(Count - 500), 500).Fill(random.Next(-1, 2)),
+            failure => failure is InvalidOperationException { Message: Changed },
+            call));
+    }
+
+    [Fact]
     public void PositionsRewrittenDuringTheCall_NeverLeaveTheTensor()
     {
         long[] ids = new long[100_000], hostile = [1024, -1025, 1500, long.MinValue, 1L << 32, 1L << 40];
@@ -53,6 +70,8 @@ public class RaceTests
         table.Tensor.Fill(1);
         var random = new Random(1);
         Action[] calls = [() => Assert.Equal(1, table.Tensor.Index(ids).Min(0).Item()), () => table.Tensor.IndexPut(2, ids), () => table.Tensor.IndexAccumulate(1, ids)];
+        var positions = new DenseTensor<long>(ids, [ids.Length]);
+        calls = [.. calls, () => table.Tensor.Gather(0, positions), () => table.Tensor.ScatterInPlace(0, positions, 2)];
         int at = 0;
         Assert.All(calls, call => Race(
             () =>

@@ -10,6 +10,7 @@ import torch
 from .case_file import (
     write_cases,
 )
+from .draw_axis import AxisDraws
 from .draw_core import CoreDraws
 from .draw_large import LargeDraws
 from .draw_pipeline import PipelineDraws
@@ -24,6 +25,7 @@ SUITES: dict[str, type[CoreDraws | PipelineDraws | ShapeDraws]] = {
     "pipeline": PipelineDraws,
     "functions": FunctionDraws,
     "shapes": ShapeDraws,
+    "axis": AxisDraws,
 }
 
 

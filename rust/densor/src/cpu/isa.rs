@@ -106,13 +106,6 @@ pub unsafe trait Isa: Copy {
     }
 }
 
-/// [`Isa::nonzero_bits`] of bytes of our own.
-#[inline(always)]
-pub fn nonzero_bits<S: Isa>(_: S, bytes: &[u8; 64]) -> u64 {
-    // SAFETY: the value proves that the CPU has `S`, and the bytes are borrowed.
-    unsafe { S::nonzero_bits(Ptr::of(bytes)) }
-}
-
 /// One or two lanes of 16 bytes, which never exchange elements. `W` is an element's width: 1, 2, 4 or 8.
 ///
 /// Each method needs a CPU with the vector's instruction set, and valid addresses.

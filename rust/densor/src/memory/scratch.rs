@@ -50,11 +50,24 @@ pub struct Stacked<T, const N: usize> {
 
 impl<T: Copy, const N: usize> Stacked<T, N> {
     #[inline(always)]
-    pub fn from_fn(len: usize, item: impl Fn(usize) -> T) -> Self {
-        let mut all = Self { items: [const { MaybeUninit::uninit() }; N], len };
-        for (number, slot) in all.items[..len].iter_mut().enumerate() {
+    pub fn empty() -> Self {
+        Self { items: [const { MaybeUninit::uninit() }; N], len: 0 }
+    }
+
+    /// Replaces the values. Unlike [`Stacked::from_fn`] it never moves the whole room.
+    #[inline(always)]
+    pub fn fill(&mut self, len: usize, item: impl Fn(usize) -> T) -> &mut [T] {
+        for (number, slot) in self.items[..len].iter_mut().enumerate() {
             slot.write(item(number));
         }
+        self.len = len;
+        self
+    }
+
+    #[inline(always)]
+    pub fn from_fn(len: usize, item: impl Fn(usize) -> T) -> Self {
+        let mut all = Self::empty();
+        all.fill(len, item);
         all
     }
 }
@@ -64,7 +77,7 @@ impl<T, const N: usize> Deref for Stacked<T, N> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `from_fn` wrote so many.
+        // SAFETY: `fill` wrote so many.
         unsafe { self.items[..self.len].assume_init_ref() }
     }
 }

@@ -1,7 +1,8 @@
 //! Contiguous elements that are only ever read or written by value, since they may be unaligned and raced on.
 
-use crate::cpu::Ptr;
-use crate::types::Number;
+use super::snapshot::snapshot_word;
+use crate::cpu::{Isa, Ptr};
+use crate::types::{Bool, Number};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -50,6 +51,19 @@ impl<'a, T: Number> SharedSlice<'a, T> {
     #[inline(always)]
     pub fn get(self, number: usize) -> T {
         self.load::<1>(number)[0]
+    }
+}
+
+impl SharedSlice<'_, Bool> {
+    /// A [snapshot](snapshot_word) of one bit for each of the 64 elements from number `first` on, or of those there are.
+    #[inline(always)]
+    pub fn truths<S: Isa>(self, _: S, first: usize) -> u64 {
+        let rest = self.slice(first..self.len);
+        snapshot_word(match rest.len {
+            // SAFETY: the value proves that the CPU has `S`, and there are 64 elements.
+            64.. => unsafe { S::nonzero_bits(rest.at) },
+            len => (0..len).fold(0, |bits, i| bits | u64::from(rest.get(i).get()) << i),
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::wildcard_enum_match_arm)]
 
-mod axis;
+pub mod axis;
 pub mod boxes;
 pub mod call;
 pub mod call_axis;

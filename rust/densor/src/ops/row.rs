@@ -63,10 +63,24 @@ pub enum Form {
     Reduction,
     /// The same, with no answer for an empty axis.
     Extreme,
+    /// A reduction of masks alone.
+    MaskReduction,
+    /// `x.Name(axis, keepDimension, correction)`, which is a reduction too.
+    Spread,
+    /// `x.Name()`, which reduces the whole tensor to one value.
+    Whole,
+    /// The same, with no answer for an empty tensor.
+    WholeExtreme,
+    /// The same as `Whole`, on masks alone.
+    WholeMask,
+    /// `x.Name(axis)`, which keeps the shape.
+    Scan,
     /// `x.Name(axis = -1)`, which keeps the shape.
     Along,
     /// So many values along the axis, and their positions. Its C# is written by hand.
     Best,
+    /// The same for all of the values.
+    Sorted,
     /// Its C# is written by hand.
     Handwritten,
 }

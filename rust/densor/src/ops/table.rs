@@ -120,4 +120,45 @@ operations! {
     Softmax(x: Float) -> Same, Along = axis::softmax;
     /// The greatest or least elements along an axis, best first.
     TopK(x: NotBool) -> Same, Best = axis::top_k;
+    /// The elements along an axis in order.
+    Sort(x: Any) -> Same, Sorted = axis::sort;
+    /// <c>x - log(sum(exp(x)))</c> along an axis, computed so that large elements do not overflow.
+    LogSoftmax(x: Float) -> Same, Along = axis::log_softmax;
+    /// <c>x / max(norm, 1e-12)</c> along an axis, so that each line has length 1, or stays zero.
+    L2Normalize(x: Float) -> Same, Along = axis::l2_normalize;
+    /// The running sum along an axis. Integers sum to <c>long</c>.
+    CumSum(x: Any) -> Total, Scan = axis::cum_sum;
+    /// The running sum along an axis of the elements cast to <typeparamref name="TOut"/>. Integers wrap.
+    CumSumAs(x: Any) -> Asked, Scan = axis::cum_sum;
+    /// The Euclidean length along an axis, <c>sqrt(sum(x * x))</c>: 0 if it is empty.
+    Norm(x: Float) -> Same, Reduction = axis::norm;
+    /// The squared distances from the mean along an axis, summed and divided by its size less the correction.
+    Variance(x: Float) -> Same, Spread = axis::variance::<false>;
+    /// The standard deviation along an axis: the square root of the variance.
+    Std(x: Float) -> Same, Spread = axis::variance::<true>;
+    /// Whether any element along an axis is true: false if it is empty.
+    Any(mask: Any) -> Mask, MaskReduction = axis::truth::<true>;
+    /// Whether every element along an axis is true: true if it is empty.
+    All(mask: Any) -> Mask, MaskReduction = axis::truth::<false>;
+
+    /// The sum of all elements: 0 if there are none. Integers sum to <c>long</c>.
+    SumAll(x: Any) -> Total, Whole = axis::sum;
+    /// The sum of all elements cast to <typeparamref name="TOut"/>. Integers wrap.
+    SumAllAs(x: Any) -> Asked, Whole = axis::sum;
+    /// The mean of all elements, which are floats: NaN if there are none.
+    MeanAll(x: Any) -> Fraction, Whole = axis::mean;
+    /// The mean of all elements cast to <typeparamref name="TOut"/>, which is a float.
+    MeanAllAs(x: Any) -> AskedFloat, Whole = axis::mean;
+    /// The greatest element, or NaN if there is one.
+    MaxAll(x: Any) -> Same, WholeExtreme = axis::extreme::<true, false>;
+    /// The least element, or NaN if there is one.
+    MinAll(x: Any) -> Same, WholeExtreme = axis::extreme::<false, false>;
+    /// The row-major position of the first greatest element, or of the first NaN.
+    ArgMaxAll(x: Any) -> Positions, WholeExtreme = axis::extreme::<true, true>;
+    /// The row-major position of the first least element, or of the first NaN.
+    ArgMinAll(x: Any) -> Positions, WholeExtreme = axis::extreme::<false, true>;
+    /// Whether any element is true: false if there are none.
+    AnyTrue(mask: Any) -> Mask, WholeMask = axis::truth::<true>;
+    /// Whether every element is true: true if there are none.
+    AllTrue(mask: Any) -> Mask, WholeMask = axis::truth::<false>;
 }

@@ -1,30 +1,136 @@
-use super::model::Value::{self, *};
+use super::axis_model::{Answer, answer};
+use super::model::Value::*;
 use super::test_tensor::TestTensor;
 use super::*;
 use crate::memory::Item;
+use crate::ops::axis::{count_non_zero, gather, non_zero, scatter};
 use crate::ops::call_axis::{self, Parameters};
+use crate::ops::row::Form;
 use crate::ops::table::AxisOp;
+use crate::tuning::*;
 use DType::*;
-use ndarray::{ArrayD, ArrayView1, Axis, Zip};
-use std::cmp::Ordering;
+use ndarray::{ArrayD, Axis, Dimension};
 
-fn along(op: AxisOp, x: &TestTensor, axis: usize, flag: bool, y: &TestTensor) {
-    call_axis::run(op, x.view(), Parameters { axis: axis as isize, count: 0, flag }, y.view_mut(), None).unwrap();
+/// One in `step` of the common shapes, and of those on both sides of each threshold of lines.
+fn some_shapes(seed: usize, step: usize) -> impl Iterator<Item = Vec<usize>> {
+    let long = [1023, 1024, 1025, 2048, 2049, 5000].map(|len| [vec![len, 9], vec![9, len], vec![len, 20]]);
+    let edges = [SHORT_LINE, SMALL_PANEL / 2].into_iter().flat_map(|len| [len - 1, len]);
+    let edges = edges.flat_map(|len| [vec![70, len, 2], vec![2, len, ACROSS_LINES - 1], vec![len, ACROSS_LINES]]);
+    let all =
+        shapes().into_iter().chain(long.into_iter().flatten()).chain(edges).chain([vec![3000, 2, 2], vec![600, 3]]);
+    let mut rng = Rng::with_seed(super::seed() << 8 | seed as u64);
+    all.filter(move |_| rng.usize(..step) == 0)
 }
 
-fn with_lines() -> impl Iterator<Item = Vec<usize>> {
-    let long =
-        [1023, 1024, 1025, 2048, 2049, 5000].into_iter().flat_map(|len| [vec![len, 9], vec![9, len], vec![len, 40]]);
-    shapes().into_iter().chain(long).filter(|dims| !dims.is_empty() && !dims.contains(&0))
+#[test]
+fn every_operation_matches_its_model_with_the_same_bits_in_any_layout_on_any_threads() {
+    let cases = AxisOp::ALL.iter().flat_map(|&op| some_shapes(op as usize, 8).map(move |dims| (op, dims)));
+    for_cases(cases, |rng, (op, dims)| {
+        let axis = rng.usize(..dims.len().max(1));
+        let size = dims.get(axis).copied().unwrap_or(1);
+        let count = match op.row().form {
+            Form::Best if dims.is_empty() => 1,
+            Form::Best => rng.usize(..=size).min([1, 10, size][rng.usize(..3)]),
+            _ => rng.usize(..3),
+        };
+        check(rng, *op, dims, axis, count);
+    });
 }
 
-/// The order of top-k: NaN is greatest.
-fn order(a: Value, b: Value) -> Ordering {
-    a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
+#[test]
+fn threads_share_a_long_line() {
+    let cases = AxisOp::ALL.iter().map(|&op| (op, [1 + op as usize % 2, PARALLEL_BYTES / 4 + op as usize]));
+    for_cases(cases, |rng, (op, dims)| check(rng, *op, dims, 1, 2));
 }
 
-fn fractions(rng: &mut Rng, dtype: DType, dims: &[usize]) -> ArrayD<u128> {
-    ArrayD::from_shape_simple_fn(dims, || Float(rng.f64() * 8.0 - 4.0).bits(dtype))
+#[test]
+fn sorts_and_top_k_agree_on_both_sides_of_each_threshold() {
+    let lens = [
+        2 * NETWORK_TOP_RATIO,
+        40 * SORTED_TOP_RATIO,
+        NETWORK_LEN,
+        RADIX_LEN - 1,
+        SHARED_SORT_LEN - 1,
+        RANKED_ELEMENTS,
+    ];
+    let shapes = lens.into_iter().flat_map(|len| [len, len + 1]).flat_map(|len| {
+        if len < 1000 {
+            [[NETWORK_LINES - 1, len], [NETWORK_LINES, len], [33, len]]
+        } else {
+            [[1, len], [1, len], [3, len]]
+        }
+    });
+    for_cases(shapes, |rng, dims| {
+        for (op, k) in [(AxisOp::Sort, 0), (AxisOp::TopK, 2), (AxisOp::TopK, 40), (AxisOp::TopK, dims[1] / 3)] {
+            check(rng, op, dims, 1, k);
+        }
+    });
+}
+
+fn check(rng: &mut Rng, op: AxisOp, dims: &[usize], axis: usize, count: usize) {
+    let parameters = Parameters { axis: axis as isize, count: count as isize, flag: rng.bool() };
+    let mut dtypes = std::iter::repeat_with(|| (any_dtype(rng), any_dtype(rng)));
+    let (dtype, asked) = dtypes.find(|&(dtype, asked)| op.row().check(dtype, asked).is_ok()).unwrap();
+    // Wild values would overflow in one precision and not in another, and they make every float sum NaN.
+    let rounds = matches!(answer(op, &[Float(0.0); 8], F64, Parameters::default()), Answer::Near(..));
+    let x = match rounds || rng.bool() {
+        true => {
+            let fractions = ArrayD::from_shape_simple_fn(dims, || Float(rng.f64() * 8.0 - 4.0).bits(dtype));
+            TestTensor::holding(rng, dtype, &fractions)
+        }
+        false => TestTensor::input(rng, Item::Number(dtype), dims),
+    };
+    let whole = matches!(op.row().form, Form::Whole | Form::WholeExtreme | Form::WholeMask);
+    let as_lines = |all: ArrayD<u128>| match whole || dims.is_empty() {
+        true => (ArrayD::from_shape_vec(vec![all.len()], all.iter().copied().collect()).unwrap(), Axis(0)),
+        false if all.ndim() < dims.len() => (all.insert_axis(Axis(axis)), Axis(axis)),
+        false => (all, Axis(axis)),
+    };
+    let (elements, (lines, along)) = (x.elements(), as_lines(x.elements()));
+    let Ok(shape) = call_axis::shape(op, &x.view(), parameters, asked) else {
+        return assert!(lines.len_of(along) == 0 && matches!(op.row().form, Form::Extreme | Form::WholeExtreme));
+    };
+
+    let (mut first, ranks) = (None, matches!(op.row().form, Form::Best | Form::Sorted));
+    at_every_setting(|| {
+        let moved = first.is_some().then(|| TestTensor::holding(rng, dtype, &elements));
+        let (x, [y, at]) =
+            (moved.as_ref().unwrap_or(&x), [asked, I64].map(|it| TestTensor::output(rng, Item::Number(it), &shape)));
+        call_axis::run(op, x.view(), parameters, y.view_mut(), ranks.then(|| at.view_mut())).unwrap();
+        let (values, positions) = first.get_or_insert_with(|| (y.elements(), at.elements()));
+        y.check(values);
+        if ranks {
+            at.check(positions);
+        }
+    });
+
+    let (values, positions) = first.map(|(values, positions)| (as_lines(values).0, as_lines(positions).0)).unwrap();
+    for ((line, found), positions) in
+        lines.lanes(along).into_iter().zip(values.lanes(along)).zip(positions.lanes(along))
+    {
+        let line: Vec<_> = line.iter().map(|&bits| model::value(dtype, bits)).collect();
+        let (expected, slack) = match answer(op, &line, asked, parameters) {
+            Answer::Exact(values) => (values, None),
+            Answer::Near(values, scale) => (values.into_iter().map(Float).collect(), Some(scale)),
+            Answer::Picked(places) => {
+                assert!(!ranks || positions.iter().copied().eq(places.iter().map(|&at| at as u128)));
+                (places.iter().map(|&at| line[at]).collect(), None)
+            }
+        };
+        assert_eq!(found.len(), expected.len());
+        for (&bits, wanted) in found.iter().zip(expected) {
+            let (a, b) = (model::value(asked, bits).float(), wanted.float());
+            let near = |scale: f64| {
+                let steps = (8.0 * epsilon(asked.compute()) + 1e-12) * (scale + b.abs());
+                (a - b).abs() <= steps + epsilon(asked) * b.abs() + 1e-7 * f64::from(asked == F16)
+            };
+            // A zero of rank 0 is its own running sum, whatever its sign.
+            let same = bits == wanted.bits(asked)
+                || (a.is_nan() && b.is_nan())
+                || (dims.is_empty() && a == b && op.row().form == Form::Scan);
+            assert!(same || slack.is_some_and(near), "{a} is not {b}, from {dtype} to {asked} along {axis}");
+        }
+    }
 }
 
 fn epsilon(dtype: DType) -> f64 {
@@ -32,134 +138,63 @@ fn epsilon(dtype: DType) -> f64 {
 }
 
 #[test]
-fn finds_the_first_extreme() {
-    use AxisOp::*;
-    for_cases(with_lines(), |rng, dims| {
+fn gathers_and_scatters_in_row_major_order() {
+    for_cases(some_shapes(0, 4).filter(|dims| !dims.is_empty() && !dims.contains(&0)), |rng, dims| {
         let (dtype, axis) = (any_dtype(rng), rng.usize(..dims.len()));
-        let op = [Max, Min, ArgMax, ArgMin][rng.usize(..4)];
+        let mut listed: Vec<_> = dims.iter().map(|&dim| if rng.bool() { dim } else { rng.usize(1..=dim) }).collect();
+        listed[axis] = rng.usize(1..=dims[axis] + 3);
+        let size = dims[axis] as i128;
+        let places = ArrayD::from_shape_simple_fn(&listed[..], || rng.i128(-size..size));
+        let positions = TestTensor::holding(rng, I64, &places.mapv(|place| Int(place).bits(I64)));
+        let [x, y] = [dims, &listed].map(|dims| TestTensor::output(rng, Item::Number(dtype), dims));
+        let canonical = |all: &TestTensor| all.values().mapv(|value| value.bits(dtype));
+        let (source, values) = (canonical(&x), canonical(&y));
+        let (mut gathered, mut scattered) = (values.clone(), x.elements());
+        for (at, place) in places.indexed_iter() {
+            let mut picked = at.clone();
+            picked[axis] = place.rem_euclid(size) as usize;
+            (gathered[&at], scattered[&picked]) = (source[&picked], values[&at]);
+        }
+        at_every_setting(|| {
+            gather(&x.view(), axis as isize, &positions.view(), &y.view_mut()).unwrap();
+            y.check(&gathered);
+            scatter(&x.view_mut(), axis as isize, &positions.view(), &y.view()).unwrap();
+            x.check(&scattered);
+        });
+    });
+}
+
+#[test]
+fn lists_what_is_not_zero_and_notices_a_change() {
+    for_cases(some_shapes(1, 4), |rng, dims| {
+        let (dtype, share) = (if rng.bool() { Bool } else { any_dtype(rng) }, rng.f64().powi(3));
         let x = match rng.bool() {
             true => TestTensor::input(rng, Item::Number(dtype), dims),
-            false => TestTensor::holding(&mut rng.fork(), dtype, &fractions(rng, dtype, dims)),
+            false => {
+                let sparse = ArrayD::from_shape_simple_fn(&dims[..], || Int((rng.f64() < share).into()).bits(dtype));
+                TestTensor::holding(rng, dtype, &sparse)
+            }
         };
-        let expected = x.values().map_axis(Axis(axis), |line| {
-            let better =
-                |a: usize, b: usize| if matches!(op, Max | ArgMax) { line[a] > line[b] } else { line[a] < line[b] };
-            let best = (0..line.len()).fold(0, |best, i| if better(i, best) { i } else { best });
-            let best = line.iter().position(|x| x.is_nan()).unwrap_or(best);
-            if matches!(op, Max | Min) { line[best].bits(dtype) } else { best as u128 }
-        });
-        let y =
-            TestTensor::output(rng, Item::Number(if matches!(op, Max | Min) { dtype } else { I64 }), expected.shape());
+        let values = x.values();
+        let found: Vec<_> = values.indexed_iter().filter(|(_, value)| value.float() != 0.0).map(|(at, _)| at).collect();
+        let expected = ArrayD::from_shape_fn(vec![found.len(), dims.len()], |at| found[at[0]].slice()[at[1]] as u128);
+        let (y, mut tally) = (TestTensor::output(rng, Item::Number(I64), expected.shape()), vec![0; rng.usize(1..9)]);
         at_every_setting(|| {
-            along(op, &x, axis, false, &y);
+            for in_order in [false, true] {
+                count_non_zero(x.view(), in_order, &mut tally).unwrap();
+                assert_eq!(tally.iter().sum::<usize>(), found.len());
+            }
+            non_zero(x.view(), &tally, &y.view_mut()).unwrap();
             y.check(&expected);
         });
-    });
-}
-
-#[test]
-fn integer_sums_cast_first_and_wrap() {
-    for_cases(with_lines(), |rng, dims| {
-        let (from, to, axis) = (any_dtype(rng), DType::ALL[rng.usize(..9)], rng.usize(..dims.len()));
-        let x = TestTensor::input(rng, Item::Number(from), dims);
-        let sums = x.values().map_axis(Axis(axis), |line| line.fold(Int(0), |sum, x| sum.plus(x.cast(to))).bits(to));
-        let expected = sums.insert_axis(Axis(axis));
-        let y = TestTensor::output(rng, Item::Number(to), expected.shape());
-        at_every_setting(|| {
-            along(AxisOp::SumAs, &x, axis, true, &y);
-            y.check(&expected);
-        });
-    });
-}
-
-/// Runs `operation` on the same values in new layouts at each setting. All must give the same bits, which it returns.
-fn same_bits_everywhere(
-    rng: &mut Rng,
-    dtype: DType,
-    elements: &ArrayD<u128>,
-    shape: &[usize],
-    operation: impl Fn(&TestTensor, &TestTensor),
-) -> ArrayD<f64> {
-    let mut first = None;
-    at_every_setting(|| {
-        let (x, y) = (TestTensor::holding(rng, dtype, elements), TestTensor::output(rng, Item::Number(dtype), shape));
-        operation(&x, &y);
-        y.check(first.get_or_insert_with(|| y.elements()));
-    });
-    first.unwrap().mapv(|bits| model::value(dtype, bits).float())
-}
-
-#[test]
-fn float_sums_are_accurate_and_have_the_same_bits_in_any_layout_on_any_threads() {
-    for_cases(with_lines(), |rng, dims| {
-        let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
-        let (op, divisor) = if rng.bool() { (AxisOp::Sum, 1.0) } else { (AxisOp::Mean, dims[axis] as f64) };
-        let elements = fractions(rng, dtype, dims);
-        let sums = elements.mapv(|bits| model::value(dtype, bits).float()).sum_axis(Axis(axis)) / divisor;
-        let found = same_bits_everywhere(rng, dtype, &elements, sums.shape(), |x, y| {
-            along(op, x, axis, false, y);
-        });
-        let slack = epsilon(dtype.compute()) * 8.0 * dims[axis] as f64 / divisor + 1e-7 * f64::from(dtype == F16);
-        Zip::from(&found)
-            .and(&sums)
-            .for_each(|a, b| assert!((a - b).abs() <= slack + b.abs() * epsilon(dtype), "{a} is not {b}"));
-    });
-}
-
-#[test]
-fn softmax_is_accurate_and_has_the_same_bits_in_any_layout_on_any_threads() {
-    for_cases(with_lines(), |rng, dims| {
-        let (dtype, axis) = ([F16, BF16, F32, F32, F64][rng.usize(..5)], rng.usize(..dims.len()));
-        let elements = fractions(rng, dtype, dims);
-        let exps = elements.mapv(|bits| model::value(dtype, bits).float().exp());
-        let expected = &exps / &exps.sum_axis(Axis(axis)).insert_axis(Axis(axis));
-        let found = same_bits_everywhere(rng, dtype, &elements, dims, |x, y| along(AxisOp::Softmax, x, axis, false, y));
-        let (relative, slack) =
-            (epsilon(dtype) + 8.0 * epsilon(dtype.compute()) + 1e-13, 1e-7 * f64::from(dtype == F16));
-        Zip::from(&found)
-            .and(&expected)
-            .for_each(|a, b| assert!((a - b).abs() <= slack + b * relative, "{a} is not {b}"));
-    });
-}
-
-#[test]
-fn top_k_is_the_start_of_a_stable_sort() {
-    for_cases(with_lines(), |rng, dims| {
-        let axis = rng.usize(..dims.len());
-        let most = if rng.bool() { dims[axis] } else { dims[axis].min(10) };
-        check_top_k(rng, dims, axis, 0..=most);
-    });
-}
-
-#[test]
-fn top_k_shares_a_long_line_between_threads() {
-    for_cases((0..12).map(|number| [1 + number % 3, PARALLEL_BYTES / 4 + number]), |rng, dims| {
-        check_top_k(rng, dims, 1, 1..=700)
-    });
-}
-
-fn check_top_k(rng: &mut Rng, dims: &[usize], axis: usize, ks: std::ops::RangeInclusive<usize>) {
-    let (dtype, largest) = (DType::ALL[rng.usize(1..13)], rng.bool());
-    let (k, x) = (rng.usize(ks), TestTensor::input(rng, Item::Number(dtype), dims));
-    let mut shape = dims.to_vec();
-    shape[axis] = k;
-    let (mut values, mut positions) = (ArrayD::zeros(&shape[..]), ArrayD::zeros(&shape[..]));
-    let sorted = |line: ArrayView1<Value>| {
-        let mut all: Vec<_> = (0..line.len()).collect();
-        all.sort_by(|&a, &b| if largest { order(line[b], line[a]) } else { order(line[a], line[b]) });
-        all
-    };
-    let lanes = (values.lanes_mut(Axis(axis)), positions.lanes_mut(Axis(axis)));
-    Zip::from(x.values().lanes(Axis(axis))).and(lanes.0).and(lanes.1).for_each(|line, mut values, mut positions| {
-        for (rank, &at) in sorted(line)[..k].iter().enumerate() {
-            (values[rank], positions[rank]) = (line[at].bits(dtype), at as u128);
+        // A count that is now too low must not write past the rows that it made room for.
+        if tally[0] > 1 && !dims.is_empty() {
+            tally[0] -= 1;
+            let short = TestTensor::output(rng, Item::Number(I64), &[found.len() - 1, dims.len()]);
+            assert_eq!(
+                non_zero(x.view(), &tally, &short.view_mut()).unwrap_err().kind(),
+                crate::ErrorKind::InvalidState
+            );
         }
-    });
-    let (y, at) = (TestTensor::output(rng, x.item, &shape), TestTensor::output(rng, Item::Number(I64), &shape));
-    at_every_setting(|| {
-        let parameters = Parameters { axis: axis as isize, count: k as isize, flag: largest };
-        call_axis::run(AxisOp::TopK, x.view(), parameters, y.view_mut(), Some(at.view_mut())).unwrap();
-        y.check(&values);
-        at.check(&positions);
     });
 }

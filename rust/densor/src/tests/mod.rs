@@ -4,6 +4,7 @@
 
 mod api;
 mod axis;
+mod axis_model;
 mod copy;
 mod elementwise;
 mod index;

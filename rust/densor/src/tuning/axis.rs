@@ -11,3 +11,20 @@ pub const SMALL_PANEL: usize = 256;
 
 /// Elements that a sort or a top-k reads at a time, unless a sort's line is longer (`top-5`).
 pub const RANKED_ELEMENTS: usize = 16 << 10;
+
+/// Bytes of a whole tensor that are put in order, or cast, at a time (`sum-all-reversed`).
+pub const FLAT_BYTES: usize = 128 << 10;
+
+/// The longest line that a network sorts, and the fewest lines that it sorts together (`sort-rows`).
+pub const NETWORK_LEN: usize = 256;
+pub const NETWORK_LINES: usize = 8;
+
+/// The shortest line that is sorted by radix (`sort`).
+pub const RADIX_LEN: usize = 768;
+
+/// The shortest line whose sort threads share (`sort`).
+pub const SHARED_SORT_LEN: usize = 16 << 10;
+
+/// Top-k sorts a line that is at most so many times `k`: by a network (`top-2`, `top-8`), and otherwise (`sort-500`).
+pub const NETWORK_TOP_RATIO: usize = 64;
+pub const SORTED_TOP_RATIO: usize = 8;

@@ -56,6 +56,11 @@ impl DType {
         [U8, U16, U32, U64].into_iter().find(|dtype| dtype.size() == size)
     }
 
+    /// The unsigned integer that holds this type's bits. A bool stays one, so that it is still stored as 0 or 1.
+    pub(crate) fn as_bits(self) -> Self {
+        Self::unsigned(self.size()).filter(|_| self != Bool).unwrap_or(self)
+    }
+
     /// The type that arithmetic on this one is done in.
     #[inline]
     pub(crate) const fn compute(self) -> Self {

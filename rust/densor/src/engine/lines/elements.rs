@@ -4,12 +4,14 @@ use super::fold::{self, Fold, segment_len};
 use super::map::{Map, Piece};
 use super::panels::{BLOCK, GROUP, Lines, MOST_LINES, Panel, PerLine};
 use super::reader::{Reader, Source};
+use super::scan::Running;
 use crate::cpu::pool;
 use crate::engine::matrix::Matrix;
 use crate::engine::staging::Staging;
 use crate::layout::parts;
 use crate::memory::{Block, Plane};
 use crate::types::{DType, Number, Result};
+use std::sync::Mutex;
 
 impl Lines<'_> {
     /// Folds every line's elements, cast to `via` and then to the fold's item, and gives `finish` each panel's totals.
@@ -22,22 +24,19 @@ impl Lines<'_> {
         };
         self.in_panels(most, 1, &|panel| {
             let source = Source { panel, lines: panel.input(), read: read.as_ref(), map: None, kept: None };
-            let mut totals = PerLine::from_fn(panel.lines(), |_| F::NOTHING);
-            fold::panel::<F>(&source, &mut totals).map(|()| finish(panel, &mut totals))
+            let mut totals = PerLine::empty();
+            fold::panel::<F>(&source, totals.fill(panel.lines(), |_| F::NOTHING)).map(|()| finish(panel, &mut totals))
         })
     }
 
     /// Calls `work` on each panel's elements, for several passes that take about `cost` times as long as reading them.
     pub fn for_each<T: Number>(&self, cost: usize, work: &(dyn Fn(Elements<T>) -> Result<()> + Sync)) -> Result<()> {
-        let read = self.staging(T::DTYPE, T::DTYPE);
-        let widest = self.side.operands.iter().fold(size_of::<T>(), |widest, lines| widest.max(lines.dtype.size()));
+        let (read, widest) = (self.staging(T::DTYPE, T::DTYPE), self.widest::<T>());
         self.in_panels(self.lines_in_block(widest), cost, &|panel| {
             let mut source = Source { panel, lines: panel.input(), read: read.as_ref(), map: None, kept: None };
             let (all, mut block) = (panel.piece(source.lines, 0..panel.len()), Block::new());
             let Some(read) = source.read.filter(|_| (1..=Block::BYTES / widest).contains(&all.extent.count())) else {
-                let output = panel.operands[1];
-                let holds = output.dtype == T::DTYPE && output.extent == source.lines.extent && panel.has_runs(output);
-                return work(Elements { source, spare: holds.then_some(output) });
+                return work(Elements { source, spare: panel.output_holds::<T>().then_some(panel.operands[1]) });
             };
             // A small panel is staged once for all passes.
             let own =
@@ -47,6 +46,24 @@ impl Lines<'_> {
             (source.lines, source.read) = (if panel.across { own.transposed() } else { own }, None);
             work(Elements { source, spare: Some(source.lines) })
         })
+    }
+
+    /// Writes the running total of each line's elements, cast to `via` and then to `T`. Totals start at zero.
+    pub fn scan<T: Number, A: Number>(&self, via: DType, step: impl Fn(A, T) -> A + Sync) -> Result<()> {
+        let (read, piece) = (self.staging(via, T::DTYPE), if self.side.across { GROUP } else { BLOCK });
+        let direct = self.side.across && read.is_none() && self.side.output_holds::<T>();
+        let staged = Block::BYTES / self.widest::<T>() / self.side.len().clamp(1, piece);
+        let panels = self.panels(if direct { MOST_LINES } else { staged });
+        panels.for_each(self.bytes().saturating_mul(4), false, &|ref panel, ()| {
+            let source = Source { panel, lines: panel.input(), read: read.as_ref(), map: None, kept: None };
+            let totals = Mutex::new(PerLine::from_fn(panel.lines(), |_| A::default()));
+            Elements::<T> { source, spare: None }.write(&Running(totals, &step))
+        })
+    }
+
+    /// The bytes in the widest of `T` and the operands' elements.
+    fn widest<T>(&self) -> usize {
+        self.side.operands.iter().fold(size_of::<T>(), |widest, lines| widest.max(lines.dtype.size()))
     }
 
     fn in_panels(&self, most: usize, cost: usize, work: &(dyn Fn(&Panel) -> Result<()> + Sync)) -> Result<()> {
@@ -70,6 +87,12 @@ impl Lines<'_> {
 }
 
 impl Panel<'_> {
+    /// Whether kernels can write a `T` for each element straight to the first output.
+    fn output_holds<T: Number>(&self) -> bool {
+        let output = self.operands[1];
+        output.dtype == T::DTYPE && output.extent == self.input().extent && self.has_runs(output)
+    }
+
     /// Whether the pieces of these lines are contiguous rows.
     fn has_runs(&self, lines: Matrix) -> bool {
         let Matrix { plane, extent, dtype, .. } = self.piece(lines, 0..lines.extent.cols);
@@ -98,8 +121,8 @@ impl<'a, T: Number> Elements<'a, T> {
     /// `finish` of each line's total.
     #[inline(always)]
     pub fn fold<F: Fold<Item = T>, U: Copy>(&self, finish: impl Fn(F::Total) -> U) -> Result<PerLine<U>> {
-        let mut totals = PerLine::from_fn(self.panel().lines(), |_| F::NOTHING);
-        fold::panel::<F>(&self.source, &mut totals)?;
+        let mut totals = PerLine::empty();
+        fold::panel::<F>(&self.source, totals.fill(self.panel().lines(), |_| F::NOTHING))?;
         Ok(PerLine::from_fn(totals.len(), |line| finish(totals[line])))
     }
 

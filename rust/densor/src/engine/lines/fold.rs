@@ -5,7 +5,7 @@
 
 use super::panels::{BLOCK, PerLine};
 use super::reader::{Reader, Rows, Source};
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::layout::parts;
 use crate::memory::{Block, SharedSlice};
 use crate::types::{Number, Result};
@@ -19,6 +19,14 @@ pub trait Fold {
     type Item: Number;
     type Total: Copy + Send + Sync;
     const NOTHING: Self::Total;
+    /// Whether a line's total is the same wherever it is cut.
+    const EXACT: bool;
+
+    /// Whether no later element can change `total`.
+    #[inline(always)]
+    fn is_settled(_total: Self::Total) -> bool {
+        false
+    }
 
     fn merge(earlier: Self::Total, later: Self::Total) -> Self::Total;
     /// Merges one line's `block`, which starts at position `first`, into `total`.
@@ -34,11 +42,14 @@ pub fn segment_len(len: usize) -> usize {
 /// Merges each row, which starts at the block boundary `first` of its line, into its total.
 #[inline(never)]
 pub fn along<F: Fold>(rows: Rows<F::Item>, first: usize, totals: &mut [F::Total]) {
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             for (line, total) in totals.iter_mut().enumerate() {
                 for block in parts(0..rows.extent.cols, BLOCK) {
+                    if F::is_settled(*total) {
+                        break;
+                    }
                     *total = F::along(*total, rows.row(line).slice(block.clone()), first + block.start);
                 }
             }
@@ -53,7 +64,7 @@ pub fn panel<F: Fold>(source: &Source<F::Item>, totals: &mut [F::Total]) -> Resu
         let mut reader = Reader::new(source, &mut blocks);
         for block in parts(segment, BLOCK) {
             match source.panel.across {
-                true => vectorised(
+                true => vectorised_once(
                     #[inline(always)]
                     || F::across(totals, &mut reader, block),
                 ),
@@ -69,25 +80,28 @@ type Segment<'a, Total> = dyn Fn(Range<usize>, &mut [Total]) -> Result<()> + Syn
 /// Has `fold` fold each segment of lines of `len`, and merges them into `totals`, which start as [`Fold::NOTHING`].
 /// Threads share the segments as `bytes` deserves.
 pub fn by_segments<F: Fold>(len: usize, bytes: usize, totals: &mut [F::Total], fold: &Segment<F::Total>) -> Result<()> {
-    let (size, lines) = (segment_len(len), totals.len());
+    let (threads, lines) = (pool::threads_for(bytes), totals.len());
+    // An exact fold is cut only for the threads' sake, since each segment starts from nothing.
+    let least = if F::EXACT { len.div_ceil(4 * threads - 3).next_multiple_of(BLOCK) } else { 0 };
+    let size = segment_len(len).max(least);
     let segment = |number: usize| number * size..len.min((number + 1) * size);
     let merge = |totals: &mut [F::Total], later: &[F::Total]| {
         totals.iter_mut().zip(later).for_each(|(total, &later)| *total = F::merge(*total, later));
     };
-    if pool::threads_for(bytes) == 1 || len <= size {
+    if threads == 1 || len <= size {
         fold(segment(0), totals)?;
+        let mut later = PerLine::empty();
         for number in 1..len.div_ceil(size) {
-            let mut later = PerLine::from_fn(lines, |_| F::NOTHING);
-            fold(segment(number), &mut later)?;
+            fold(segment(number), later.fill(lines, |_| F::NOTHING))?;
             merge(totals, &later);
         }
         return Ok(());
     }
     let partial = Mutex::new(vec![F::NOTHING; len.div_ceil(size) * lines]);
     pool::split(len.div_ceil(size), bytes, |numbers| {
+        let mut own = PerLine::empty();
         for number in numbers {
-            let mut own = PerLine::from_fn(lines, |_| F::NOTHING);
-            fold(segment(number), &mut own)?;
+            fold(segment(number), own.fill(lines, |_| F::NOTHING))?;
             partial.lock().unwrap_or_else(PoisonError::into_inner)[number * lines..][..lines].copy_from_slice(&own);
         }
         Ok(())

@@ -9,6 +9,7 @@ use crate::types::Number;
 const LANES: usize = 16;
 
 /// Contiguous rows of at most a block each. The two planes are apart, or the same.
+#[derive(Clone, Copy)]
 pub struct Piece {
     pub from: Plane,
     pub to: Plane,
@@ -57,14 +58,16 @@ impl<T: Number, const K: usize, R: Rule<T, K>> RawKernel for (&Mapping<'_, T, K,
     unsafe fn run<S: Isa>(self) {
         let (Mapping(per_line, rule), Piece { from, to, extent, across }) = self;
         for number in 0..extent.rows {
-            let repeated: [_; K] = std::array::from_fn(|k| [per_line[k][if across { 0 } else { number }]; LANES]);
-            let row = Row {
-                from: from.element(number, 0),
-                to: to.element(number, 0),
-                len: extent.cols,
-                own: std::array::from_fn(|k| Ptr::of(if across { per_line[k].as_ptr() } else { repeated[k].as_ptr() })),
-                own_mask: if across { usize::MAX } else { 0 },
-            };
+            let (mut repeated, mut own) = ([[T::default(); LANES]; K], [Ptr::NULL; K]);
+            for k in 0..K {
+                repeated[k] = [per_line[k][if across { 0 } else { number }]; LANES];
+            }
+            for k in 0..K {
+                own[k] = Ptr::of(if across { per_line[k].as_ptr() } else { repeated[k].as_ptr() });
+            }
+            let (from, to, own_mask) =
+                (from.element(number, 0), to.element(number, 0), if across { usize::MAX } else { 0 });
+            let row = Row { from, to, len: extent.cols, own, own_mask };
             // SAFETY: a row of the piece, with at least as many elements as lanes.
             unsafe {
                 match row.len {
@@ -93,7 +96,10 @@ impl<const K: usize> Row<K> {
         for lane in 0..N {
             // SAFETY: the caller's promise that they lie in the row.
             unsafe {
-                let own = std::array::from_fn(|k| self.own[k].skip::<T>((at & self.own_mask) + lane).read());
+                let mut own = [T::default(); K];
+                for (k, value) in own.iter_mut().enumerate() {
+                    *value = self.own[k].skip::<T>((at & self.own_mask) + lane).read();
+                }
                 visit(lane, self.from.skip::<T>(at + lane).read(), own);
             }
         }

@@ -4,13 +4,18 @@
 //! reach it as contiguous rows of one type, or reads whole lines into memory of its own.
 
 mod elements;
+mod flat;
 mod fold;
 mod map;
 mod panels;
+mod picks;
 mod reader;
+mod scan;
 
 pub use elements::Elements;
+pub use flat::Flat;
 pub use fold::Fold;
-pub use map::{each, in_phases};
+pub use map::{Map, each, in_phases};
 pub use panels::{GROUP, Lines, MOST_LINES, Panel, PerLine};
+pub use picks::{gather, scatter};
 pub use reader::Reader;

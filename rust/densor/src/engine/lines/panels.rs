@@ -33,6 +33,11 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
+    /// For storing the one element of `output`.
+    pub fn of_one(output: &ViewMut<'a>) -> Result<Self> {
+        Ok(Self { operands: [Matrix::of(output, None, None, 0)?; OPERANDS], across: false, shared_bytes: 0 })
+    }
+
     pub fn input(&self) -> Matrix<'a> {
         self.operands[0]
     }

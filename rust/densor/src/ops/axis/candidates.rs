@@ -3,9 +3,10 @@
 //! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
 //! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
 
-use crate::cpu::{Isa, Vectorised, nonzero_bits, vectorised};
+use super::order::Order;
+use crate::cpu::{Isa, Vectorised, vectorised};
 use crate::memory::{SharedSlice, snapshot_word, try_with_capacity};
-use crate::types::{DType, Number, Result, bits_of, from_bits};
+use crate::types::{Bool, Number, Result, bits_of, from_bits};
 
 /// Elements that are held against the bar at a time.
 const LANES: usize = 64;
@@ -73,21 +74,6 @@ impl Candidates {
     }
 }
 
-/// An integer in the order of the values, with NaN last and one zero.
-#[inline(always)]
-fn key<T: Number>(x: T) -> u64 {
-    const SIGN: u64 = 1 << 63;
-    match T::DTYPE {
-        _ if x.is_nan() => u64::MAX,
-        DType::U64 => x.cast(),
-        dtype if dtype.is_float() => {
-            let bits = (x.cast::<f64>() + 0.0).to_bits();
-            bits ^ ((bits as i64 >> 63) as u64 | SIGN)
-        }
-        _ => x.cast::<i64>() as u64 ^ SIGN,
-    }
-}
-
 struct Sifter<'a, T, const LARGEST: bool>(&'a mut Candidates, SharedSlice<'a, T>, usize);
 
 impl<T: Number, const LARGEST: bool> Vectorised for Sifter<'_, T, LARGEST> {
@@ -106,13 +92,13 @@ impl<T: Number, const LARGEST: bool> Vectorised for Sifter<'_, T, LARGEST> {
             let window = match best.bar.map(from_bits::<T>) {
                 Some(bar) if LARGEST && bar.is_nan() => return,
                 Some(bar) if len == LANES && !bar.is_nan() => {
-                    let (window, mut cleared) = (elements.slice(start..start + LANES), [0u8; LANES]);
+                    let (window, mut cleared) = (elements.slice(start..start + LANES), [Bool(0); LANES]);
                     for (lane, flag) in cleared.iter_mut().enumerate() {
                         let x = window.get(lane);
-                        *flag = u8::from(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
+                        *flag = Bool::new(if LARGEST { !x.less_or_equal(bar) } else { x.less(bar) });
                     }
                     // A trip through memory keeps the loop above one that the compiler vectorises.
-                    nonzero_bits(isa, std::hint::black_box(&cleared))
+                    SharedSlice::from(&std::hint::black_box(&cleared)[..]).truths(isa, 0)
                 }
                 Some(bar) => {
                     (0..len).fold(0, |bits, lane| bits | u64::from(clears(elements.get(start + lane), bar)) << lane)
@@ -125,8 +111,7 @@ impl<T: Number, const LARGEST: bool> Vectorised for Sifter<'_, T, LARGEST> {
                 let at = start + passed.trailing_zeros() as usize;
                 passed &= passed - 1;
                 let bits = snapshot_word(bits_of(elements.get(at)));
-                let key = key(from_bits::<T>(bits));
-                best.list.push(Candidate { key: if LARGEST { !key } else { key }, position: first + at, bits });
+                best.list.push(Candidate { key: Order::new(T::DTYPE, LARGEST).key(bits), position: first + at, bits });
                 if best.list.len() == best.room {
                     best.keep_best();
                     // The rest of the window meets the new bar.

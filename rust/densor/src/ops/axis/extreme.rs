@@ -4,21 +4,46 @@ use super::call::AxisCall;
 use crate::engine::lines::{Fold, GROUP, MOST_LINES, PerLine, Reader};
 use crate::layout::parts;
 use crate::memory::{SharedSlice, snapshot_word};
-use crate::types::{Number, Result, with_type};
+use crate::types::{Bool, Number, Result, with_type};
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Gives each line's best value, or its position if it `LOCATES`.
 pub fn extreme<const GREATEST: bool, const LOCATES: bool>(call: &AxisCall) -> Result<()> {
-    with_type!(call.input.dtype()?, T => find::<T, GREATEST>(call, LOCATES))
+    with_type!(call.input.dtype()?, T => find::<T, GREATEST>(call, LOCATES)).map(drop)
 }
 
-fn find<T: Number, const GREATEST: bool>(call: &AxisCall, locates: bool) -> Result<()> {
-    call.lines()?.reduce::<Extreme<T, GREATEST>>(T::DTYPE, &|panel, best| match locates {
-        true => panel.store(0, &PerLine::from_fn(best.len(), |line| best[line].position as i64)),
-        false => panel.store(0, &PerLine::from_fn(best.len(), |line| best[line].value)),
-    })
+/// Whether `ANY` element is true, or else all are: the greatest bool, or the least.
+pub fn truth<const ANY: bool>(call: &AxisCall) -> Result<()> {
+    find::<Bool, ANY>(call, false).map(drop)
+}
+
+/// Gives each line's best value and its position, and tells whether any value is NaN.
+pub fn best<const GREATEST: bool>(call: &AxisCall) -> Result<bool> {
+    with_type!(call.input.dtype()?, T => find::<T, GREATEST>(call, false))
+}
+
+fn find<T: Number, const GREATEST: bool>(call: &AxisCall, only_locates: bool) -> Result<bool> {
+    // Of a float's two zeros, the first wins.
+    let (any_order, has_nan) = (!only_locates && !T::DTYPE.is_float(), AtomicBool::new(false));
+    call.reduce::<Extreme<T, GREATEST>>(T::DTYPE, any_order, &|panel, best| {
+        if only_locates || call.positions.is_some() {
+            panel.store(
+                usize::from(!only_locates),
+                PerLine::empty().fill(best.len(), |line| best[line].position as i64),
+            );
+        }
+        if !only_locates {
+            let mut values = PerLine::empty();
+            panel.store(0, values.fill(best.len(), |line| best[line].value));
+            if values.iter().fold(false, |any, value| any | value.is_nan()) {
+                has_nan.store(true, Relaxed);
+            }
+        }
+    })?;
+    Ok(has_nan.into_inner())
 }
 
 /// Elements that are compared at a time along a line.
@@ -49,7 +74,11 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Extreme<T, GREATEST, 
 
     #[inline(always)]
     fn halve<const N: usize>(lanes: &[T]) -> [T; N] {
-        std::array::from_fn(|lane| Self::better(lanes[lane], lanes[lane + N]))
+        let mut halved = [T::default(); N];
+        for (lane, best) in halved.iter_mut().enumerate() {
+            *best = Self::better(lanes[lane], lanes[lane + N]);
+        }
+        halved
     }
 }
 
@@ -57,6 +86,12 @@ impl<T: Number, const GREATEST: bool, const LOCATES: bool> Fold for Extreme<T, G
     type Item = T;
     type Total = Best<T>;
     const NOTHING: Best<T> = Best { value: if GREATEST { T::LEAST } else { T::GREATEST }, position: 0 };
+    const EXACT: bool = true;
+
+    #[inline(always)]
+    fn is_settled(total: Best<T>) -> bool {
+        !T::DTYPE.is_float() && total.value.equal(if GREATEST { T::GREATEST } else { T::LEAST })
+    }
 
     #[inline(always)]
     fn merge(earlier: Best<T>, later: Best<T>) -> Best<T> {

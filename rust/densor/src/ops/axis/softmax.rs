@@ -1,27 +1,43 @@
-//! Softmax, shifted by each line's maximum so that it cannot overflow.
+//! Softmax and its logarithm, shifted by each line's maximum so that they cannot overflow.
 
 use super::call::AxisCall;
 use super::extreme::Extreme;
 use super::sum::{Float, Sum};
-use crate::engine::lines::{Elements, each, in_phases};
+use crate::engine::lines::{Elements, Map, each, in_phases};
+use crate::math::log;
 use crate::types::{Result, with_type};
 
 /// An exponential costs about as much as moving this many elements.
 const COST: usize = 8;
 
 pub fn softmax(call: &AxisCall) -> Result<()> {
-    with_type!(call.input.dtype()?.compute(), T in [F32 F64] => call.lines()?.for_each(COST, &of_panel::<T>))
+    with_type!(call.input.dtype()?.compute(), T in [F32 F64] => call.lines()?.for_each(COST, &fractions::<T>))
 }
 
-fn of_panel<T: Float>(x: Elements<T>) -> Result<()> {
+pub fn log_softmax(call: &AxisCall) -> Result<()> {
+    with_type!(call.input.dtype()?.compute(), T in [F32 F64] => call.lines()?.for_each(COST, &logarithms::<T>))
+}
+
+fn fractions<T: Float>(x: Elements<T>) -> Result<()> {
     let shifts = x.fold::<Extreme<T, true, false>, _>(|best| best.value)?;
-    let exp = in_phases(
-        [&shifts],
+    let exp = shifted_exp(&shifts);
+    let mut exponentials = x.through(&exp);
+    let scales = exponentials.fold_and_keep::<Sum<T>, _>(|sum| T::of(1.0 / sum))?;
+    exponentials.write(&each([&scales], |x: T, [scale]| x * scale))
+}
+
+fn logarithms<T: Float>(x: Elements<T>) -> Result<()> {
+    let shifts = x.fold::<Extreme<T, true, false>, _>(|best| best.value)?;
+    let logs = x.through(&shifted_exp(&shifts)).fold::<Sum<T>, _>(|sum| log(T::of(sum)))?;
+    // The shift goes first, since a large one would swallow the logarithm.
+    x.write(&each([&shifts, &logs], |x: T, [shift, log]| x - shift - log))
+}
+
+fn shifted_exp<T: Float>(shifts: &[T]) -> impl Map<T> {
+    in_phases(
+        [shifts],
         #[inline(always)]
         |x: T, [shift]| (x - shift).exp_reduce(),
         T::exp_expand,
-    );
-    let mut exponentials = x.through(&exp);
-    let scales = exponentials.fold_and_keep::<Sum<T>, _>(|sum| T::from_f64(1.0 / sum))?;
-    exponentials.write(&each([&scales], |x: T, [scale]| x * scale))
+    )
 }

@@ -15,16 +15,16 @@ use std::ops::Range;
 
 pub fn sum(call: &AxisCall) -> Result<()> {
     // PyTorch rounds to f16 or bf16 before it sums, but not before it averages.
-    let (lines, asked) = (call.lines()?, call.values.dtype()?);
+    let asked = call.values.dtype()?;
     if !asked.is_float() {
-        return lines.reduce::<Sum<i64>>(asked, &|panel, sums| panel.store(0, sums));
+        return call.reduce::<Sum<i64>>(asked, true, &|panel, sums| panel.store(0, sums));
     }
-    with_type!(asked.compute(), T in [F32 F64] => lines.reduce::<Sum<T>>(asked, &|panel, sums| panel.store(0, sums)))
+    with_type!(asked.compute(), T in [F32 F64] => call.reduce::<Sum<T>>(asked, false, &|panel, sums| panel.store(0, sums)))
 }
 
 pub fn mean(call: &AxisCall) -> Result<()> {
     let size = call.size as f64;
-    with_type!(call.values.dtype()?.compute(), T in [F32 F64] => call.lines()?.reduce::<Sum<T>>(T::DTYPE, &|panel, sums| {
+    with_type!(call.values.dtype()?.compute(), T in [F32 F64] => call.reduce::<Sum<T>>(T::DTYPE, false, &|panel, sums| {
         sums.iter_mut().for_each(|sum| *sum /= size);
         panel.store(0, sums);
     }))
@@ -72,6 +72,7 @@ impl<T: Addend> Fold for Sum<T> {
     type Item = T;
     type Total = T::Total;
     const NOTHING: T::Total = T::NO_TOTAL;
+    const EXACT: bool = !T::DTYPE.is_float();
 
     #[inline(always)]
     fn merge(earlier: T::Total, later: T::Total) -> T::Total {
@@ -82,7 +83,9 @@ impl<T: Addend> Fold for Sum<T> {
     fn along(total: T::Total, block: SharedSlice<T>, _: usize) -> T::Total {
         let (whole, mut lanes) = (block.len() / GROUP, [T::default(); LANES]);
         let mut add = |group: [T; GROUP]| {
-            lanes = std::array::from_fn(|lane| add_four(lanes[lane], |i| group[lane + i * LANES]));
+            for (lane, sum) in lanes.iter_mut().enumerate() {
+                *sum = add_four(*sum, |i| group[lane + i * LANES]);
+            }
         };
         for group in 0..whole {
             add(block.load(group * GROUP));
@@ -99,23 +102,29 @@ impl<T: Addend> Fold for Sum<T> {
 
     #[inline(always)]
     fn across(totals: &mut [T::Total], reader: &mut Reader<T>, block: Range<usize>) {
-        let (count, used) = (totals.len(), block.len().min(LANES));
-        let mut room = Stacked::<T, { LANES * MOST_LINES }>::from_fn(used * count, |_| T::default());
-        let zeros = SharedSlice::from(&T::ZEROS[..]);
-        for group in parts(block, GROUP) {
-            let rows = reader.fetch(group.clone());
-            for lane in 0..group.len().min(LANES) {
-                let row = |row: usize| if row < group.len() { rows.row(row) } else { zeros }.slice(0..count);
-                let four = [row(lane), row(lane + LANES), row(lane + 2 * LANES), row(lane + 3 * LANES)];
-                for (line, sum) in room[lane * count..][..count].iter_mut().enumerate() {
-                    *sum = add_four(*sum, |i| four[i].get(line));
+        let (count, zeros) = (totals.len(), SharedSlice::from(&T::ZEROS[..]));
+        let (mut room, mut lanes) = (Stacked::<T, { LANES * MOST_LINES }>::empty(), [zeros; LANES]);
+        if block.len() <= LANES {
+            // Each lane would hold one element. Adding zeros to it changes only the sign of a zero, which a total loses.
+            let rows = reader.fetch(block.clone());
+            (0..block.len()).for_each(|lane| lanes[lane] = rows.row(lane));
+        } else {
+            let sums = room.fill(LANES * count, |_| T::default());
+            for group in parts(block, GROUP) {
+                let rows = reader.fetch(group.clone());
+                for lane in 0..group.len().min(LANES) {
+                    let row = |row: usize| if row < group.len() { rows.row(row) } else { zeros }.slice(0..count);
+                    let four = [row(lane), row(lane + LANES), row(lane + 2 * LANES), row(lane + 3 * LANES)];
+                    for (line, sum) in sums[lane * count..][..count].iter_mut().enumerate() {
+                        *sum = add_four(*sum, |i| four[i].get(line));
+                    }
                 }
             }
+            for (lane, row) in lanes.iter_mut().enumerate() {
+                *row = room[lane * count..].into();
+            }
         }
-        let mut lanes = [zeros; LANES];
-        for (lane, sums) in lanes.iter_mut().enumerate() {
-            *sums = if lane < used { room[lane * count..].into() } else { zeros }.slice(0..count);
-        }
+        lanes.iter_mut().for_each(|lane| *lane = lane.slice(0..count));
         for (line, total) in totals.iter_mut().enumerate() {
             *total = total.plus(add_lanes(|lane| lanes[lane].get(line)).cast());
         }
