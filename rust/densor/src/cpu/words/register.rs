@@ -1,7 +1,7 @@
 //! What each instruction set supplies, and the loops that are written once over it.
 #![allow(clippy::needless_range_loop, reason = "registers stay registers only in a loop that is sure to be unrolled")]
 
-use super::lines::{BLOCK, LINE, Line, Weight};
+use super::line::{BLOCK, LINE, Line, Weight};
 
 /// A vector of one or two lanes of 16 bytes.
 ///
