@@ -15,16 +15,8 @@ public sealed class Embedder(string folder) : IDisposable
     /// <summary>One row of token ids for each text, padded with zeros, and a mask that is 1 where they are real.</summary>
     public (DenseTensor<long> Ids, DenseTensor<long> Mask) Tokenize(IReadOnlyList<string> texts)
     {
-        int[][] tokens = [.. texts.Select(text => _tokenizer.Encode(text, MaxTokens))];
-        int[] shape = [texts.Count, tokens.Max(row => row.Length)];
-        (DenseTensor<long> ids, DenseTensor<long> mask) = (new(shape), new(shape));
-        foreach ((int text, int[] row) in tokens.Index())
-        {
-            row.ToTensor().CopyTo(ids[text, ..row.Length]);
-            mask[text, ..row.Length] = 1;
-        }
-
-        return (ids, mask);
+        Tensor<long>[] tokens = [.. texts.Select(text => _tokenizer.Encode(text, MaxTokens).ToTensor().To<long>())];
+        return (Tensor.PadSequences(tokens, 0), Tensor.PadSequences(tokens.Select(row => Tensor.Ones<long>(row.Dimensions)), 0));
     }
 
     /// <summary>One row of 384 for each text.</summary>
@@ -37,10 +29,8 @@ public sealed class Embedder(string folder) : IDisposable
             options, ["input_ids", "attention_mask", "token_type_ids"], [idsValue, maskValue, typesValue], ["last_hidden_state"]);
         Tensor<float> hidden = outputs[0].BorrowDensor<float>();
 
-        // The mean over each text's real tokens, then its direction.
-        Tensor<float> weights = mask.Unsqueeze(-1).To<float>();
-        Tensor<float> mean = (hidden * weights).Sum(axis: 1) / weights.Sum(axis: 1).Clamp(min: 1e-9);
-        return mean / (mean * mean).Sum(axis: 1, keepDimension: true).Sqrt().Clamp(min: 1e-12);
+        // The sum over each text's real tokens has the direction of their mean.
+        return mask.To<float>().Unsqueeze(1).MatMul(hidden).Squeeze(1).L2Normalize();
     }
 
     public void Dispose() => _session.Dispose();

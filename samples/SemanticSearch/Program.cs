@@ -20,7 +20,7 @@ try
     }
 
     using var embedder = new Embedder(args is [_, _, _, string folder] ? folder : await Model.DownloadAsync());
-    Tensor<float> query = embedder.Embed([args[1]]);
+    Tensor<float> query = embedder.Embed([args[1]])[0, ..];
 
     // Lines of like length share a batch, so that little of it is padding.
     lines = [.. lines.OrderBy(line => line.Text.Length)];
@@ -30,7 +30,7 @@ try
     {
         Tensor<float> embeddings = embedder.Embed([.. lines.Skip(first).Take(Batch).Select(line => line.Text)]);
         // The embeddings have length 1, so this is their cosine.
-        scores[first..(first + Batch)] = (embeddings * query).Sum(axis: 1);
+        scores[first..(first + Batch)] = embeddings.MatMul(query);
         Progress.Show("Reading", first + embeddings.Dimensions[0], lines.Length);
     }
 
