@@ -26,6 +26,23 @@ public sealed partial class DocExamples : IDisposable
     [Fact]
     public void ThePythonRecipes_GiveTheSameResults() => RunPython("recipes.py", InCheckout("docs/recipes.md"));
 
+    [Fact]
+    public void ThePortingPage_GivesPythonsResults()
+    {
+        // Distinct values of either sign, in no order.
+        static Tensor<float> Shuffled(params int[] shape) => A(shape).Map(it => ((it * 7 % 25) - 8.5f) / 2);
+        (Tensor<float> x, Tensor<float> w, Tensor<long> i) = (Shuffled(2, 3, 4), Shuffled(4, 3), A(2, 3, 2).Map(it => it * 5L % 7 % 4));
+        var results = new Dictionary<string, Tensor> { ["x"] = x, ["w"] = w, ["mask"] = x > 1, ["i"] = i };
+        foreach ((int line, object value) in PortedRows(x, w, x > 1, i))
+        {
+            results[$"{line}"] = value as Tensor ?? (Tensor<double>)Convert.ToDouble(value, CultureInfo.InvariantCulture);
+        }
+
+        Npz.Save("results.npz", results);
+        RunPython("porting.py", InCheckout("docs/porting.md"), _scratch["results.npz"]);
+        RunPython("recipes.py", InCheckout("docs/porting.md"));
+    }
+
     /// <summary>Compares a shape, or values to four decimals.</summary>
     private static void Check(object value, string expected)
     {
