@@ -5,6 +5,7 @@ internal sealed class Vocabulary() : Group("vocabulary", "Everyday operations", 
 {
     public override Workload[] Workloads =>
     [
+        new("log", "1 Mi", () => Into("log", Data.Values<float>(Mi) + 1, (x, y) => x.Log(y))),
         new("log-softmax", "the rows of [64,51865]", () => Into("log_softmax", Signed(64, 51865), (x, y) => x.LogSoftmax(-1, y))),
         new("cumsum", "the rows of [64,51865]", () => Into("cumsum", Signed(64, 51865), (x, y) => x.CumSum(-1, y))),
         new("top-1", "`TopK(1)` of the rows of [64,51865]; new", () => New("top_1", Signed(64, 51865), x => x.TopK(1).Positions)),
