@@ -58,12 +58,12 @@ public class LayerTests
         Assert.Equal(["cpu/b uses memory/mod"], Upward(RustLayers, imports.SelectMany(file => file.Value.Select(used => (file.Key, used)))));
     }
 
-    /// <summary>Each file's code without comments, strings, tests and what inner modules take from it, by its path without the extension.</summary>
+    /// <summary>Each file's code without comments, strings, tests, what inner modules take from it, and the paths by which a macro finds itself, by its path without the extension.</summary>
     private static Dictionary<string, string> Sources(string folder, string extension) => Directory
         .GetFiles(InCheckout(folder), $"*.{extension}", SearchOption.AllDirectories)
         .Select(path => (Name: Path.GetRelativePath(InCheckout(folder), path).Replace('\\', '/')[..^(extension.Length + 1)], Text: File.ReadAllText(path)))
         .Where(file => !Regex.IsMatch(file.Name, @"(^|/)(tests|bin|obj)(/|$)"))
-        .ToDictionary(file => file.Name, file => Regex.Replace(file.Text, @"//.*|    use super::.*|""(?:\\.|[^""\\\n])*""|#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*", ""));
+        .ToDictionary(file => file.Name, file => Regex.Replace(file.Text, @"//.*|    (pub )?use super::.*|\$crate\S*|""(?:\\.|[^""\\\n])*""|#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*", ""));
 
     /// <summary>The files that each names by a path. A folder's mod.rs stands for all that it re-exports.</summary>
     private static Dictionary<string, string[]> RustImports(Dictionary<string, string> files)

@@ -1,6 +1,6 @@
 //! Converts contiguous runs from one dtype to another.
 
-use super::kernel::{Kernel, Run, rule};
+use super::kernel::{Kernel, Loop, Run, rule};
 use crate::cpu::{Isa, LINE, Ptr, RawKernel, dispatch};
 use crate::layout::parts;
 use crate::memory::Room;
@@ -14,7 +14,7 @@ const LINK: usize = 512;
 /// A chain of conversions.
 #[derive(Clone, Default)]
 pub struct Cast {
-    links: ArrayVec<unsafe fn(&Run), 4>,
+    links: ArrayVec<Loop, 4>,
     widths: (usize, usize),
 }
 

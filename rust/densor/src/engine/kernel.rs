@@ -40,11 +40,13 @@ impl Argument for () {
     const KIND: Option<DType> = None;
 }
 
+/// Needs a [`Run`] that is valid for its dtypes.
+pub type Loop = unsafe fn(&Run);
+
 /// A compiled rule, which knows its dtypes.
 #[derive(Clone, Copy)]
 pub struct Kernel {
-    /// Needs a [`Run`] that is valid for the dtypes.
-    pub(super) run: unsafe fn(&Run),
+    pub(super) run: Loop,
     pub(super) inputs: [Option<DType>; 3],
     pub(super) result: DType,
 }

@@ -3,7 +3,7 @@
 use super::staging::Staging;
 use crate::cpu::Ptr;
 use crate::layout::Extent;
-use crate::memory::{Plane, SharedSlice, SharedSliceMut, View, ViewMut, snapshot};
+use crate::memory::{Plane, SharedSlice, View, ViewMut, snapshot};
 use crate::types::{DType, Number, Result};
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -110,13 +110,6 @@ impl<'a> MatrixMut<'a> {
     #[inline]
     pub fn part(self, rows: Range<usize>, cols: Range<usize>) -> Self {
         Self(self.0.part(rows, cols))
-    }
-
-    /// As [`Matrix::contiguous`].
-    #[inline]
-    pub fn contiguous<T: Number>(&self) -> Option<SharedSliceMut<'a, T>> {
-        // SAFETY: they are elements of the destination.
-        self.0.contiguous::<T>().map(|all| unsafe { SharedSliceMut::new(self.0.plane.at, all.len()) })
     }
 
     /// Casts the elements from `own`, where rows start `pitch` apart.

@@ -1,6 +1,6 @@
 //! What a program is made of.
 
-use super::kernel::Run;
+use super::kernel::Loop;
 use crate::types::DType;
 
 /// Elements of one dtype, at each position of the output. A node reads only earlier nodes.
@@ -17,5 +17,5 @@ pub enum Source {
     /// One value, in the low bytes.
     Constant(u64),
     /// A kernel, whose inputs have its dtypes.
-    Step { run: unsafe fn(&Run), inputs: [Option<usize>; 3], is_cast: bool },
+    Step { run: Loop, inputs: [Option<usize>; 3], is_cast: bool },
 }

@@ -1,6 +1,6 @@
 //! Element-wise steps on tensors of any layout and dtype, which run in one pass.
 
-use super::kernel::{Kernel, Run};
+use super::kernel::{Kernel, Loop, Run};
 use super::node::{Node, Source};
 use super::program_plan::{self, Goal};
 use super::temporary::Temporary;
@@ -161,7 +161,7 @@ impl<'a> Program<'a> {
 
     /// The whole of a small, contiguous operation of one step, which then needs no plan.
     #[inline(always)]
-    fn as_one_run(&self, nodes: &[Node], output: &View) -> Option<(unsafe fn(&Run), Run)> {
+    fn as_one_run(&self, nodes: &[Node], output: &View) -> Option<(Loop, Run)> {
         let &Node { dtype: result, source: Source::Step { run: kernel, inputs, .. } } = nodes.last()? else {
             return None;
         };

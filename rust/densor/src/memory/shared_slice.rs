@@ -1,4 +1,4 @@
-//! Contiguous elements that are only ever read or written by value, since they may be unaligned and raced on.
+//! Contiguous elements that are only ever read by value, since they may be unaligned and raced on.
 
 use super::snapshot::snapshot_word;
 use crate::cpu::{Isa, Ptr};
@@ -64,36 +64,5 @@ impl SharedSlice<'_, Bool> {
             64.. => unsafe { S::nonzero_bits(rest.at) },
             len => (0..len).fold(0, |bits, i| bits | u64::from(rest.get(i).get()) << i),
         })
-    }
-}
-
-/// Elements to write.
-#[derive(Clone, Copy)]
-pub struct SharedSliceMut<'a, T>(SharedSlice<'a, T>);
-
-impl<'a, T: Number> From<&'a mut [T]> for SharedSliceMut<'a, T> {
-    #[inline(always)]
-    fn from(own: &'a mut [T]) -> Self {
-        Self(SharedSlice { at: Ptr(own.as_mut_ptr().cast()), len: own.len(), elements: PhantomData })
-    }
-}
-
-impl<T: Number> SharedSliceMut<'_, T> {
-    /// # Safety
-    /// So many elements stay readable and writable for the lifetime.
-    #[inline(always)]
-    pub unsafe fn new(at: Ptr, len: usize) -> Self {
-        Self(SharedSlice { at, len, elements: PhantomData })
-    }
-
-    /// Sets the `N` elements from number `first` on.
-    #[inline(always)]
-    pub fn store<const N: usize>(self, first: usize, mut values: [T; N]) {
-        assert!(N <= self.0.len && first <= self.0.len - N);
-        for value in &mut values {
-            *value = value.canonical();
-        }
-        // SAFETY: just checked.
-        unsafe { self.0.at.skip::<T>(first).write(values) }
     }
 }

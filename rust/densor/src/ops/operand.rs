@@ -31,7 +31,7 @@ impl<'a> Operand<'a> {
     pub(crate) fn view(&self) -> Option<&View<'a>> {
         match &self.0 {
             Given::Tensor(view) => Some(view),
-            _ => None,
+            Given::Absent | Given::Scalar(_) => None,
         }
     }
 }

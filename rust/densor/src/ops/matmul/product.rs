@@ -58,7 +58,7 @@ pub fn matmul(a: &View, b: &View, output: &ViewMut) -> Result<()> {
     } else if a.len() == 0 {
         return copy(&View::of(&[0f32], Layout::new(&[], &[])?)?, output);
     }
-    write_apart([*a, *b].into_iter(), output, |output| {
+    write_apart([*a, *b], output, |output| {
         let products = Products::new(a, b, output)?;
         if result == DType::F64 { multiply::<f64>(&products) } else { multiply::<f32>(&products) }
     })
