@@ -1,6 +1,9 @@
+using System.Diagnostics.CodeAnalysis;
+
 namespace Densor;
 
 /// <summary>What C# does not allow as members of <see cref="Tensor{T}"/>: <c>Item</c>, operators with a scalar on the left, and those on masks.</summary>
+[SuppressMessage("Naming", "CA1708", Justification = "It takes extension blocks for members of one name.")]
 public static partial class TensorExtensions
 {
     // The indexers own the member name Item, as ONNX Runtime's do.

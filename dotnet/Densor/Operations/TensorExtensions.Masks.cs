@@ -1,3 +1,5 @@
+using System.Diagnostics.CodeAnalysis;
+
 namespace Densor;
 
 // Questions about a whole mask. The rest are generated.
@@ -18,5 +20,6 @@ public static partial class TensorExtensions
 
     /// <summary>The number of elements, true or false, as LINQ's <c>Count</c> gives.</summary>
     [Obsolete("Count() counts false elements too. Use CountTrue(), or Length for the number of elements.", DiagnosticId = LooksLikeNumPy)]
+    [SuppressMessage("Performance", "CA1829", Justification = "It must give what LINQ gives, errors too.")]
     public static int Count(this Tensor<bool> mask) => Enumerable.Count(mask);
 }
