@@ -84,7 +84,7 @@ pub unsafe fn dispatch<K: RawKernel>(kernel: K) -> K::Output {
     }
 }
 
-/// Safe code to compile for each instruction set. A closure marked `#[inline(always)]` is one.
+/// Safe code to compile for each instruction set.
 pub trait Vectorised {
     type Output;
     /// As [`RawKernel::WIDEST`].
@@ -92,15 +92,6 @@ pub trait Vectorised {
 
     /// Implementations, and all that they call, are `#[inline(always)]`: that is what gives them the instructions.
     fn run<S: Isa>(self, isa: S) -> Self::Output;
-}
-
-impl<T, F: FnOnce() -> T> Vectorised for F {
-    type Output = T;
-
-    #[inline(always)]
-    fn run<S: Isa>(self, _: S) -> T {
-        self()
-    }
 }
 
 /// Runs `work` at the current level.
@@ -125,7 +116,16 @@ pub fn vectorised<V: Vectorised>(work: V) -> V::Output {
 /// called through a shim, which the compiler may leave out of line, without the instructions.
 #[inline(always)]
 pub fn vectorised_once<T>(work: impl FnOnce() -> T) -> T {
-    vectorised(work)
+    struct Once<F>(F);
+    impl<T, F: FnOnce() -> T> Vectorised for Once<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn run<S: Isa>(self, _: S) -> T {
+            self.0()
+        }
+    }
+    vectorised(Once(work))
 }
 
 #[derive(Clone, Copy)]

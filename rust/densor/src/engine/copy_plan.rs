@@ -73,7 +73,7 @@ impl Plan {
             let tile = Extent { rows: Block::BYTES / width / cols, cols };
             return Self { staging, tile, leader: 1, prefetches: true };
         }
-        staging.streams = STREAMS && tiling.suits_streaming();
+        staging.streams = STREAMS && staging.is_identity() && tiling.suits_streaming();
         let tile = match staging.staged_width(from, to, extent) {
             Some(width) => tiling.fitting((if tiling.transposes { Block::BYTES } else { STAGE_BYTES }) / width),
             None if !tiling.transposes => tiling.fitting(pool::direct_tile_bytes(bytes, DIRECT_BYTES.start) / widest),

@@ -4,7 +4,7 @@
 use super::kernel::{LONGEST_BLOCK, Run};
 use super::node::{Node, Source};
 use super::staging::Staging;
-use crate::cpu::{LINE, Ptr, STREAMS, pool};
+use crate::cpu::{LINE, Ptr, pool};
 use crate::layout::{Extent, Loops, Tiling};
 use crate::memory::{Block, Plane, Room, View, ViewMut};
 use crate::tuning::{DIRECT_BYTES, STAGE_BYTES};
@@ -76,8 +76,7 @@ impl<'a, const N: usize> Plan<'a, N> {
         let views: [_; N] = std::array::from_fn(|i| if i == 0 { Some(&**output) } else { tensors.get(i - 1) });
         let steps = |axis| views.map(|view| view.map_or(0, |view| view.broadcast_step(axis, output.rank())));
         let tiling = Tiling::new(Loops::new(output.dims(), steps), views.map(|it| it.map_or(0, |it| it.item().size())));
-        let mut store = Staging::new(nodes[nodes.len() - 1].dtype, output.dtype()?);
-        store.streams = STREAMS && tiling.suits_streaming() && !tensors.iter().any(|it| it.origin() == output.origin());
+        let store = Staging::new(nodes[nodes.len() - 1].dtype, output.dtype()?);
         let mut plan =
             Self { nodes, views, tile: tiling.extent(), tiling, treatments: Vec::new(), goal, store, slot_bytes: 0 };
         plan.find_needs()?;
@@ -227,7 +226,6 @@ impl<'a, const N: usize> Plan<'a, N> {
                     return Err(Fault::DivideByZero.into());
                 }
             }
-            self.store.fence();
             Ok(())
         })
     }

@@ -18,7 +18,7 @@ pub struct Staging {
     cast: Cast,
     from_width: usize,
     to_width: usize,
-    /// Whether stores bypass the cache, from a block. The target's rows must then be contiguous, and [`Staging::fence`]
+    /// Whether the stores of a plain [`Staging::carry`] bypass the cache. The target's rows must then be contiguous, and [`Staging::fence`]
     /// must follow before anyone reads them.
     pub streams: bool,
 }
@@ -70,14 +70,14 @@ impl Staging {
     /// Whether a kernel can work on `plane` as it is.
     #[inline]
     pub fn is_direct(&self, plane: Plane, extent: Extent, flat: bool) -> bool {
-        self.is_identity() && !self.streams && plane.has_runs(self.from_width, extent, flat)
+        self.is_identity() && plane.has_runs(self.from_width, extent, flat)
     }
 
     /// The widest element that [`Staging::carry`] puts in a block of its own, if it needs one.
     pub fn staged_width(&self, from: Plane, to: Plane, extent: Extent) -> Option<usize> {
         let lacks_runs = |plane: Plane, width| !plane.has_runs(width, extent, extent.cols < SHORT_AXIS);
         let before = lacks_runs(from, self.from_width) && (self.streams || !self.is_identity());
-        let after = !self.is_identity() && (self.streams || lacks_runs(to, self.to_width));
+        let after = !self.is_identity() && lacks_runs(to, self.to_width);
         before.then_some(self.from_width).max(after.then_some(self.to_width))
     }
 
@@ -101,7 +101,7 @@ impl Staging {
 
     /// [`Staging::carry`] for any extent.
     pub unsafe fn carry_in_parts(&self, from: Plane, to: Plane, extent: Extent) {
-        if self.is_identity() && !self.streams && extent.count() > 0 {
+        if self.is_identity() && extent.count() > 0 {
             // SAFETY: the type's contract, and a plain copy needs no block.
             return unsafe { self.carry(from, to, extent) };
         }

@@ -1,6 +1,6 @@
 //! Evenly spaced values: `torch.arange` and `torch.linspace`.
 
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{Matrix, MatrixMut};
 use crate::layout::parts;
 use crate::math::{affine, sum_to_odd};
@@ -148,7 +148,7 @@ fn fill<T: Number>(
         let [first, end] = [blocks.start, blocks.end].map(|it| positions.end.min(positions.start + it * BLOCK));
         for part in parts(first..end, BLOCK) {
             let values = &mut block[..part.len()];
-            vectorised(
+            vectorised_once(
                 #[inline(always)]
                 || compute(values, part.start as i32, value),
             );

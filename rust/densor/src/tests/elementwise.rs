@@ -158,7 +158,7 @@ fn clamps_every_16_bit_float_between_the_edge_cases() {
 }
 
 #[test]
-fn streams_large_results() {
+fn clamps_results_larger_than_the_cache() {
     for_cases(
         [(vec![STREAM_BYTES / 8 + 5], vec![1]), (vec![STREAM_BYTES / 24 + 1, 3], vec![3, 1])],
         |rng, (dims, strides)| {

@@ -17,8 +17,8 @@ pub const LEAD_BYTES: usize = 64 << 10;
 /// Bytes in a piece of work that is never divided between threads.
 pub const PIECE_BYTES: usize = 128 << 10;
 
-/// Result bytes from which stores bypass the cache. Below it, whoever reads the result next gains
-/// more from finding it cached (`clamp-32m`, `clamp-then-sum`).
+/// Result bytes from which a plain copy's stores bypass the cache (`copy-large`). A computed result's never do: they
+/// would need a block between, and that took up to twice as long (`clamp-32m`, `pixels`, `normalize`).
 pub const STREAM_BYTES: usize = 20 << 20;
 
 /// The same for a transpose, whose scattered stores gain from it sooner (`reverse-2048`, `reverse-large`).

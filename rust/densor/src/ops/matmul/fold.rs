@@ -4,7 +4,7 @@
 //! sums are added in halves, then come the terms that did not fill a round of lanes, and the block joins the total.
 #![allow(clippy::needless_range_loop, reason = "adapters are not always inlined, and then nothing is vectorised")]
 
-use crate::cpu::vectorised;
+use crate::cpu::vectorised_once;
 use crate::engine::{Accumulator, Matrix, Product, Rows, grown};
 use crate::layout::parts;
 use crate::memory::SharedSlice;
@@ -45,7 +45,7 @@ fn add_dot_products<T: Accumulator>(vectors: Rows<T>, lines: Matrix, totals: &mu
         let rows = Rows::of(lines.part(part.clone(), 0..terms), own)?;
         // Lines that are read together lie far apart, which makes a few long streams for the CPU to prefetch.
         let apart = part.len().div_ceil(TOGETHER);
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for first in 0..apart {
@@ -115,7 +115,7 @@ fn add_scaled_rows<T: Accumulator>(
     sums.fill(T::default());
     for part in parts(0..whole, TOGETHER * LANES) {
         let rows = Rows::of(matrix.part(part.clone(), 0..width), own)?;
-        vectorised(
+        vectorised_once(
             #[inline(always)]
             || {
                 for lane in 0..LANES {
@@ -135,7 +135,7 @@ fn add_scaled_rows<T: Accumulator>(
         );
     }
     let last = Rows::of(matrix.part(whole.min(terms - 1)..terms, 0..width), own)?;
-    vectorised(
+    vectorised_once(
         #[inline(always)]
         || {
             let mut len = sums.len();

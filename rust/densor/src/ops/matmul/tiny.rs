@@ -1,6 +1,6 @@
 //! Many tiny products, side by side: each lane of a vector works on a product of its own.
 
-use crate::cpu::{pool, vectorised};
+use crate::cpu::{pool, vectorised_once};
 use crate::engine::{Accumulator, Products, grown};
 use crate::tuning::PRODUCT_STAGE_ELEMS;
 use crate::types::Result;
@@ -22,7 +22,7 @@ pub fn multiply<T: Accumulator>(products: &Products, work: usize) -> Result<()> 
             let (a, rest) = grown(&mut own, elements * pitch)?.split_at_mut(m * k * pitch);
             let (b, c) = rest.split_at_mut(k * n * pitch);
             run.read_across(a, b, pitch);
-            vectorised(
+            vectorised_once(
                 #[inline(always)]
                 || side_by_side(a.as_chunks().0, b.as_chunks().0, c.as_chunks_mut().0, [m, k, n]),
             );
