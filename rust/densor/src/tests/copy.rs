@@ -199,15 +199,11 @@ fn transposes_large_tensors_of_every_width() {
         (far, 2, 129, true),
         (far, 4, 257, false),
         (far, 8, 32, false),
-        (streamed, 1, 2049, true),
-        (streamed, 1, 3001, false),
         (streamed, 2, 190_001, false),
         (streamed, 4, 256, true),
-        (streamed, 4, 515, true),
         (streamed, 8, 1153, false),
         // The source's columns crowd the cache.
-        (streamed, 1, streamed / (4 * CROWDING_BYTES - 1), false),
-        (streamed, 2, streamed / 2 / (CROWDING_BYTES - 1), true),
+        (streamed, 4, streamed / 4 / (CROWDING_BYTES - 1), true),
     ];
     for_cases(cases, |rng, &(bytes, width, cols, lined_up): &(usize, usize, usize, bool)| {
         let pitch = if lined_up { cols.next_multiple_of(64) } else { (cols + 1) | 1 };

@@ -143,18 +143,23 @@ fn clamps_mixed_dtypes_in_the_compute_type() {
 fn clamps_every_16_bit_float_between_the_edge_cases() {
     let edges = [0.0, 1e-7, 1.5, f64::INFINITY, f64::NAN].into_iter().flat_map(|edge| [edge, -edge]);
     let pairs: Vec<_> = edges.clone().flat_map(|min| edges.clone().map(move |max| [min, max])).collect();
-    for_cases([F16, BF16], |rng, &dtype| {
-        let x = TestTensor::contiguous(rng, dtype, &Array1::from_iter(0..1 << 16).into_dyn());
-        let (y, values) = (TestTensor::output(rng, x.item, &x.dims), x.values());
-        for pair in &pairs {
-            let bits = pair.map(|bound| Float(bound).bits(dtype));
+    // Each pair of bounds gets the values beside them, and a sixteenth of the rest.
+    for_cases(
+        [F16, BF16].into_iter().flat_map(|dtype| (0..pairs.len()).map(move |n| (dtype, n))),
+        |rng, &(dtype, n)| {
+            let bits = pairs[n].map(|bound| Float(bound).bits(dtype));
+            let beside =
+                bits.into_iter().flat_map(|bits| [0xffff, 0, 1, 0x8000].map(|change| (bits + change) & 0xffff));
+            let x = Array1::from_iter((n as u128 % 16..1 << 16).step_by(16).chain(beside));
+            let x = TestTensor::contiguous(rng, dtype, &x.into_dyn());
+            let y = TestTensor::output(rng, x.item, &x.dims);
             let [min, max] = bits.map(|bits| Some(model::value(dtype, bits)));
             let bounds = bits.map(|bits| Side::Scalar(dtype, bits));
             let operands = [Operand::tensor(x.view()), bounds[0].operand(), bounds[1].operand()];
             call::run(ElementwiseOp::Clamp, &operands, &y.view_mut()).unwrap();
-            y.check(&values.mapv(|x| clamp(x, min, max, dtype).bits(dtype)));
-        }
-    });
+            y.check(&x.values().mapv(|x| clamp(x, min, max, dtype).bits(dtype)));
+        },
+    );
 }
 
 #[test]

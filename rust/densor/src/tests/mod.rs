@@ -74,7 +74,7 @@ fn shapes() -> Vec<Vec<usize>> {
             [1, 4, 8].iter().flat_map(|width| [-1, 0, 1].map(|side| vec![(bytes / width).wrapping_add_signed(side)])),
         );
     }
-    for len in [PARALLEL_BYTES / 16 - 1, PARALLEL_BYTES / 16, PARALLEL_BYTES / 2 + 1] {
+    for len in [PARALLEL_BYTES / 16 - 1, PARALLEL_BYTES / 16] {
         shapes.extend([
             vec![len],
             vec![len / 3, 3],
@@ -83,6 +83,8 @@ fn shapes() -> Vec<Vec<usize>> {
             vec![37, len / 37 / 41, 41],
         ]);
     }
+    // Threads share even bytes.
+    shapes.push(vec![PARALLEL_BYTES / 2 / 301 + 1, 301]);
     shapes
 }
 
