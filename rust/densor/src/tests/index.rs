@@ -307,7 +307,11 @@ fn writes_and_adds_in_row_major_order() {
         let (item, picks) = (any_item(rng), Picks::random(rng, dims));
         let add = item.dtype().ok().filter(|_| rng.bool());
         let shape = shrunk(rng, picks.numbers.shape());
-        let (target, values) = (TestTensor::output(rng, item, dims), TestTensor::input(rng, item, &shape));
+        let (mut target, values) = (TestTensor::output(rng, item, dims), TestTensor::input(rng, item, &shape));
+        if item == Item::Number(DType::Bool) && add.is_none() {
+            // Filling by a mask stores the elements that it keeps again, each true as 1.
+            target = TestTensor::holding(rng, DType::Bool, &target.elements().mapv(|bits| canonical(item, bits)));
+        }
         let mut expected = target.elements();
         for (&number, &new) in picks.numbers.iter().zip(values.elements().broadcast(picks.numbers.shape()).unwrap()) {
             let old = &mut expected.as_slice_mut().unwrap()[number];
