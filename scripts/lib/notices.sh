@@ -11,6 +11,14 @@ notice() {
     done
 }
 
+# Gives each long paragraph once: the same few licences cover dozens of crates.
+without_repeats() {
+    awk 'BEGIN { RS = ""; ORS = "\n\n" }
+        { words = $0; gsub(/[ \t\n]+/, "", words) }
+        length(words) > 150 && seen[words]++ { if (!skipping) print "[The same text as above.]"; skipping = 1; next }
+        { skipping = 0; print }'
+}
+
 # The standard library's own notices cover the crates inside it too.
 rust_notices() {
     local docs
@@ -23,7 +31,7 @@ rust_notices() {
     fi
     notice "The Rust standard library, $(rustc --version)" "$docs"/licenses/{MIT,Apache-2.0,Unicode-3.0,BSD-2-Clause}.txt
     sed -e 's/<[^>]*>//g' -e "s/&#34;/\"/g; s/&#39;/'/g; s/&#60;/</g; s/&#62;/>/g; s/&#38;/\&/g; s/[[:space:]]*$//" \
-        "$docs/COPYRIGHT-library.html" | cat -s
+        "$docs/COPYRIGHT-library.html" | without_repeats
     notice "LLVM's compiler-rt and libunwind: Apache-2.0, above, with this exception" "$docs/licenses/LLVM-exception.txt"
     notice "GCC's start-up code and runtime library" "$docs"/licenses/{GCC-exception-3.1,GPL-3.0-or-later}.txt
 }

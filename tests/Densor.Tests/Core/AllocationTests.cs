@@ -22,12 +22,6 @@ public class AllocationTests
             () => Tensor.Stack([x, y], 0, pair), () => Tensor.Concat([x, y], 0, joined),
             () => y[1, 2] = x[-1, 3] + x[^1, 0] + x[1L, 2L] + x.GetValue(5) + pair[1, 2, 3] + zero.Item(),
         ];
-        Assert.All(calls, call =>
-        {
-            call();
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            call();
-            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
-        });
+        Assert.All(calls, AllocatesNothing);
     }
 }

@@ -67,11 +67,8 @@ public class FusionTests
     public void EvaluatingIntoADestination_AllocatesNothing()
     {
         DenseTensor<float> x = A(64, 4096).To<float>(), row = A(4096).To<float>();
-        (x.Lazy() + 1).Evaluate(x);
-        TensorExpression<float> fresh = Tensor.Where(x.Lazy() > row, (x.Lazy() * row).Sigmoid(), x).Clamp(0, 9);
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        fresh.Evaluate(x);
-        Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
+        Queue<TensorExpression<float>> fresh = new(Enumerable.Range(0, 9).Select(_ => Tensor.Where(x.Lazy() > row, (x.Lazy() * row).Sigmoid(), x).Clamp(0, 9)));
+        AllocatesNothing(() => fresh.Dequeue().Evaluate(x));
     }
 
     [Fact]

@@ -127,9 +127,7 @@ public class MatMulTests
     public void ACallIntoADestination_AllocatesNothing(int[] first, int[] second)
     {
         DenseTensor<float> a = new(first), b = new(second), c = a.MatMul(b);
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        a.MatMul(b, c);
-        Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
+        AllocatesNothing(() => a.MatMul(b, c));
     }
 
     private static void Replay<T>(JsonElement recorded)

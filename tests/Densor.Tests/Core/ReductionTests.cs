@@ -128,12 +128,6 @@ public class ReductionTests
             () => x.Sort(1, true, y, places), () => x.Gather(1, places, y), () => y.ScatterInPlace(1, places, x), () => mask.Any(1, false, flags),
             () => x.SumAll(), () => x.ArgMinAll(), () => mask.AllTrue(), () => mask.CountTrue(),
         ];
-        Assert.All(calls, call =>
-        {
-            call();
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            call();
-            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
-        });
+        Assert.All(calls, AllocatesNothing);
     }
 }

@@ -220,13 +220,7 @@ public class ShapeTests
             () => x.Tile([2], twice), () => x.Pad(1, 4, 5, 0, twice), () => x.Tril(0, y), () => x.Map(negate, y), () => Tensor.Arange(0, 9, 1, line),
             () => Tensor.Linspace(0, 1, 9, line), () => Tensor.Concat(columns, 1, y), () => Tensor.PadSequences(columns, 0, true, batch),
         ];
-        Assert.All(calls, call =>
-        {
-            call();
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            call();
-            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
-        });
+        Assert.All(calls, AllocatesNothing);
     }
 
     /// <summary>Both forms of each copy, given a tensor of rank 2 or more and a value to pad with.</summary>

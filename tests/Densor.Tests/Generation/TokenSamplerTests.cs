@@ -128,10 +128,7 @@ public sealed class TokenSamplerTests
         (Tensor<float> logits, Random random, long[] history) = (new Vocabulary(50000, 6).Logits(), new(1), [4, 5]);
         foreach (TokenSampler sampler in new[] { Greedy, Plain with { TopP = 0.9 }, Plain with { TopK = 50, MinP = 0.1, RepetitionPenalty = 1.1 } })
         {
-            sampler.Next(logits, random, history);
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            sampler.Next(logits, random, history);
-            Assert.Equal(before, GC.GetAllocatedBytesForCurrentThread());
+            AllocatesNothing(() => sampler.Next(logits, random, history));
         }
     }
 

@@ -32,6 +32,19 @@ internal static class Support
     public static void Refused<TException>(string words, Action call)
         where TException : Exception => Assert.Contains(words, Assert.ThrowsAny<TException>(call).Message);
 
+    /// <summary>Once warm. A background collection can add to a thread's count, so one clean try in five is enough.</summary>
+    public static void AllocatesNothing(Action call)
+    {
+        long Try()
+        {
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            call();
+            return GC.GetAllocatedBytesForCurrentThread() - before;
+        }
+
+        Assert.Contains(0, Enumerable.Range(0, 5).Select(_ => Try()));
+    }
+
     public static void AtEachThreadCount(Action check)
     {
         int before = TensorRuntime.MaxThreads;

@@ -112,10 +112,7 @@ public sealed class ImageTests
             Boxes.Iou(boxes, boxes, boxes);
         }
 
-        Work();
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        Work();
-        Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
+        AllocatesNothing(Work);
     }
 
     [Theory]

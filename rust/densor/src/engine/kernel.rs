@@ -106,7 +106,8 @@ pub unsafe fn conjure<F: Copy>() -> F {
 /// The loop over a run.
 struct Sweep<'a, Rule, Inputs, const WIDEST: bool>(&'a Run, Rule, PhantomData<Inputs>);
 
-impl<A: Copy, B: Copy, C: Copy, Out: Number, Rule, const WIDEST: bool> RawKernel for Sweep<'_, Rule, (A, B, C), WIDEST>
+impl<A: Number, B: Copy, C: Copy, Out: Number, Rule, const WIDEST: bool> RawKernel
+    for Sweep<'_, Rule, (A, B, C), WIDEST>
 where
     Rule: Fn(A, B, C) -> Out,
 {
@@ -118,7 +119,7 @@ where
         let (run @ Run { inputs: [a, b, c], period, .. }, rule) = (*self.0, self.1);
         // SAFETY: `forwards` asks for the elements that a run has alone, and an unused input has no size.
         unsafe {
-            if const { size_of::<B>() == 0 } || (S::VECTORS && period == 1) {
+            if const { size_of::<B>() == 0 } || (const { has_vectors::<S, A, Out>() } && period == 1) {
                 let (b, c) = (b.read(), c.read());
                 forwards::<S, A, Out>(
                     run,
@@ -136,6 +137,18 @@ where
     }
 }
 
+/// Whether blocks are worth their share of the library's size. Few x86 CPUs lack AVX2, so those get them for the
+/// commonest widths alone. AVX2 cannot convert between 64-bit integers and floats.
+const fn has_vectors<S: Isa, A: Number, Out: Number>() -> bool {
+    let (from, to) = (A::DTYPE, Out::DTYPE);
+    let integer_size = if from.is_float() { size_of::<Out>() } else { size_of::<A>() };
+    match S::LEVEL {
+        Level::Baseline if cfg!(target_arch = "x86_64") => matches!((size_of::<A>(), size_of::<Out>()), (1 | 4, 1 | 4)),
+        Level::Avx2 => from.is_float() == to.is_float() || integer_size < 8,
+        _ => S::VECTORS,
+    }
+}
+
 /// The elements in most blocks of a long run: enough for several vectors, whose loads then run ahead of their stores.
 const fn long_block<S: Isa, A, Out>() -> usize {
     match (size_of::<A>(), size_of::<Out>(), S::LEVEL) {
@@ -149,7 +162,7 @@ const fn long_block<S: Isa, A, Out>() -> usize {
 /// Writes `element`, which reads an `A` first, for each number below the run's length. It also gets a phase: a number
 /// that is the same modulo the period, no greater, and less than [`LONGEST_BLOCK`] beyond it.
 #[inline(always)]
-unsafe fn forwards<S: Isa, A, Out: Number>(run: Run, element: impl Fn(usize, usize) -> Out) {
+unsafe fn forwards<S: Isa, A: Number, Out: Number>(run: Run, element: impl Fn(usize, usize) -> Out) {
     let Run { output, len, .. } = run;
     let aligns = len * size_of::<Out>() >= ALIGN_BYTES;
     let head = if aligns { output.0.addr().wrapping_neg() % LINE / size_of::<Out>() } else { 0 };
@@ -158,7 +171,7 @@ unsafe fn forwards<S: Isa, A, Out: Number>(run: Run, element: impl Fn(usize, usi
     while !left.is_empty() {
         // SAFETY: the range lies in the run.
         unsafe {
-            if S::VECTORS {
+            if const { has_vectors::<S, A, Out>() } {
                 if const { long_block::<S, A, Out>() == LONGEST_BLOCK } {
                     blocks::<Out, LONGEST_BLOCK>(run, &mut left, &element);
                 } else if const { long_block::<S, A, Out>() == 64 } {

@@ -70,16 +70,7 @@ impl<const N: usize> Loops<N> {
 
     /// Puts the loops in the order of one operand's memory.
     pub fn sort_by_operand(&mut self, operand: usize) {
-        // An insertion sort: there are few loops, and they are usually in order.
-        let key = |axis: &Axis<N>| axis.steps[operand].unsigned_abs();
-        for end in 1..self.axes.len() {
-            for at in (1..=end).rev() {
-                if key(&self.axes[at - 1]) <= key(&self.axes[at]) {
-                    break;
-                }
-                self.axes.swap(at - 1, at);
-            }
-        }
+        sort_few(&mut self.axes, |axis| axis.steps[operand].unsigned_abs());
     }
 
     /// Turns around each loop in which operand 0 moves backwards, and gives the offsets at which to start.
@@ -175,4 +166,16 @@ pub fn even_part(len: usize, most: usize) -> usize {
 #[inline(always)]
 pub fn covering(len: usize, size: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(size)).map(move |block| (block * size).min(len - size))
+}
+
+/// An insertion sort: there are few loops, and they are usually in order.
+pub(super) fn sort_few<T>(items: &mut [T], key: impl Fn(&T) -> usize) {
+    for end in 1..items.len() {
+        for at in (1..=end).rev() {
+            if key(&items[at - 1]) <= key(&items[at]) {
+                break;
+            }
+            items.swap(at - 1, at);
+        }
+    }
 }

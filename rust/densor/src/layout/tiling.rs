@@ -1,6 +1,6 @@
 //! Cuts loops over `N` operands into rectangular tiles. Operand 0 is the output, and steps are in bytes.
 
-use super::loops::{Axis, Loops};
+use super::loops::{Axis, Loops, sort_few};
 use crate::tuning::{SHORT_AXIS, STREAM_BYTES, STREAM_ROW_BYTES, WIDE_ELEMENT_BYTES};
 use crate::types::MAX_RANK;
 use arrayvec::ArrayVec;
@@ -136,7 +136,7 @@ impl<const N: usize> Tiling<N> {
         let mut cuts: ArrayVec<_, _> = (axes.filter(|(axis, size, _)| axis.len > *size))
             .map(|(axis, size, side)| Cut { axis, size, count: axis.len.div_ceil(size), side })
             .collect();
-        cuts.sort_unstable_by_key(|cut| cut.axis.steps[leader].unsigned_abs() * cut.size);
+        sort_few(&mut cuts, |cut| cut.axis.steps[leader].unsigned_abs() * cut.size);
         Tiles { tiling: self, cuts }
     }
 }
