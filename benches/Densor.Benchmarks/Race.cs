@@ -38,9 +38,11 @@ internal static class Race
             Check(peer.Peer, peer.Result());
         }
 
+        // Before the warm-up, which would change the result of a job that accumulates.
+        Entrant[] inPython = [.. python.Load(contest, expected, Check)];
         Entrant[] compiled = [Entrant.Of(contest.Densor), .. contenders.Select(Entrant.Of)];
         WarmUp(compiled);
-        return new Outcome(workload, Medians([.. compiled, .. python.Load(contest, expected, Check)]));
+        return new Outcome(workload, Medians([.. compiled, .. inPython]));
     }
 
     /// <summary>Gives the JIT compiler time to optimise the entrants' code.</summary>
