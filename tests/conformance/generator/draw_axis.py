@@ -95,10 +95,4 @@ class AxisDraws(PipelineDraws):
     def case(self) -> Json:
         shares = {"along": 12, "cumsum": 12, "spread": 15, "truth": 5, "whole": 20, "sort": 12, "nonzero": 6}
         shares |= {"gather": 9, "scatter": 9}
-        op = self.rng.choices(list(shares), weights=list(shares.values()))[0]
-        while True:
-            try:
-                case: Json = {"op": op} | getattr(self, op)()
-            except Unsuitable:
-                continue
-            return case | evaluate_axis(case)
+        return self.one_of(shares, evaluate_axis)

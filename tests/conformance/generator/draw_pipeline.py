@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .case_file import encode_scalar
-from .draw_values import FLOAT_SPECIALS, Unsuitable, ValueDraws
+from .draw_values import FLOAT_SPECIALS, ValueDraws
 from .dtypes import HALVES, NAMES, Json, Shape, from_numbers, is_integer
 from .pipeline_oracle import evaluate_pipeline
 
@@ -121,10 +121,4 @@ class PipelineDraws(ValueDraws):
             "softmax": 7,
             "topk": 9,
         }
-        op = self.rng.choices(list(shares), weights=list(shares.values()))[0]
-        while True:
-            try:
-                case: Json = {"op": op} | getattr(self, op)()
-            except Unsuitable:
-                continue
-            return case | evaluate_pipeline(case)
+        return self.one_of(shares, evaluate_pipeline)

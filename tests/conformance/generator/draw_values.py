@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -38,6 +38,16 @@ class ValueDraws:
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
+
+    def one_of(self, shares: dict[str, int], evaluate: Callable[[Json], Json]) -> Json:
+        """A case of an op that is drawn by its share, from the method of that name, with its outcome."""
+        op = self.rng.choices(list(shares), weights=list(shares.values()))[0]
+        while True:
+            try:
+                case: Json = {"op": op} | getattr(self, op)()
+            except Unsuitable:
+                continue
+            return case | evaluate(case)
 
     def dtype(self) -> torch.dtype:
         return torch.float32 if self.chance(0.1) else self.rng.choice(ALL)
