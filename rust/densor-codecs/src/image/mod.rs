@@ -1,0 +1,1 @@
+//! Image files, with the pixels that Pillow gives.

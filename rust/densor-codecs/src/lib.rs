@@ -1,0 +1,11 @@
+//! The file formats of Densor's native library. Other crates decode them; this one holds those to Python's results.
+//!
+//! It works on plain slices, and knows nothing of tensors. A failed allocation would abort the host, so a size that
+//! a header claims is checked before anything is allocated by it.
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod image;
+
+pub use crc32fast::Hasher as Crc32;
+pub use error::{Error, Result, reserve, zeroed};
