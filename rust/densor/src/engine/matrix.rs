@@ -3,8 +3,8 @@
 use super::staging::Staging;
 use crate::cpu::Ptr;
 use crate::layout::Extent;
-use crate::memory::{Plane, SharedSlice, View, ViewMut, snapshot};
-use crate::types::{DType, Number, Result};
+use crate::memory::{Plane, SharedSlice, View, ViewMut, snapshot, zeroed};
+use crate::types::{DType, Number, Result, argument};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -73,6 +73,16 @@ impl<'a> Matrix<'a> {
         // SAFETY: both rectangles have the extent, and `own` is borrowed by us alone.
         unsafe { Staging::new(self.dtype, T::DTYPE).carry_in_parts(self.plane, to, self.extent) };
         snapshot(to.at);
+    }
+
+    /// A snapshot of a tensor of rank 1, cast to `T`. The error for another rank calls it `name`.
+    pub fn read_list<T: Number>(list: &View<'a>, name: &str) -> Result<Vec<T>> {
+        let &[len] = list.dims() else {
+            return Err(argument(format!("the {name} must have rank 1, not shape {:?}", list.dims())));
+        };
+        let mut own = zeroed(len)?;
+        Self::of(list, None, Some(0), 0)?.read(&mut own, len);
+        Ok(own)
     }
 
     /// Rows of this extent among `len` elements of our own.

@@ -7,6 +7,7 @@ mod division;
 mod exp;
 mod integer;
 mod log;
+mod order;
 mod pow;
 mod real;
 mod round;
@@ -20,6 +21,7 @@ pub use division::{floor_divide_exact, floor_divide_fast, quotient_is_rare, rema
 pub use exp::*;
 pub use integer::Integer;
 pub use log::{log, log10};
+pub use order::Order;
 pub use pow::pow;
 pub use real::Real;
 pub use round::{ceiling, floor, round};

@@ -3,8 +3,8 @@
 //! Candidates collect in a buffer of about `2k`. When it fills, the best `k` stay, and the worst of those
 //! becomes a bar that nearly all later elements fail, a vector at a time. That is linear on any input.
 
-use super::order::Order;
 use crate::cpu::{Isa, Vectorised, vectorised};
+use crate::math::Order;
 use crate::memory::{SharedSlice, snapshot_word, try_with_capacity};
 use crate::types::{Bool, Number, Result, bits_of, from_bits};
 

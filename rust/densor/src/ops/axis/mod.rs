@@ -8,7 +8,6 @@ mod extreme;
 mod gather;
 mod non_zero;
 mod norm;
-mod order;
 mod softmax;
 mod sort;
 mod sum;

@@ -2,11 +2,11 @@
 
 use super::call::AxisCall;
 use super::entries::{Entry, MOST_ENTRIES, sort_by_radix, sort_columns};
-use super::order::Order;
 use crate::cpu::{pool, vectorised_once};
 use crate::engine::MatrixMut;
 use crate::engine::lines::Panel;
 use crate::layout::parts;
+use crate::math::Order;
 use crate::memory::zeroed;
 use crate::tuning::{NETWORK_LEN, NETWORK_LINES, PARALLEL_BYTES, RADIX_LEN, RANKED_ELEMENTS, SHARED_SORT_LEN};
 use crate::types::{Number, Result, argument};

@@ -2,6 +2,7 @@
 //! logit, and few logits reach it, so only those are compared.
 
 use crate::cpu::vectorised_once;
+use crate::math::Order;
 use crate::memory::try_with_capacity;
 use crate::tuning::GROUPS_PER_KEPT;
 use crate::types::Result;
@@ -92,11 +93,10 @@ fn least_of_score(logit: f32, temperature: f32) -> f32 {
     of_rank(low)
 }
 
-/// A number whose order is that of the floats. Both zeros have the same.
+/// A number whose order is that of the floats.
 #[inline(always)]
 pub fn rank(value: f32) -> u32 {
-    let (zero, size) = (1 << 31, value.abs().to_bits());
-    if value.is_sign_negative() { zero - size } else { zero + size }
+    Order::f32_key(value, false)
 }
 
 fn of_rank(rank: u32) -> f32 {

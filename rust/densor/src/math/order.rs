@@ -42,4 +42,10 @@ impl Order {
         };
         ascending ^ if self.descending { self.all } else { 0 }
     }
+
+    /// The key of an f32.
+    #[inline(always)]
+    pub fn f32_key(value: f32, descending: bool) -> u32 {
+        Self::new(DType::F32, descending).key(value.to_bits().into()) as u32
+    }
 }
