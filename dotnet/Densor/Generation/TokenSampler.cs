@@ -29,11 +29,20 @@ public sealed record TokenSampler
 
     private SamplerSettings Settings => new() { Temperature = Temperature, TopK = (nuint)TopK, TopP = TopP, MinP = MinP, RepetitionPenalty = RepetitionPenalty };
 
-    /// <summary>The probability with which <see cref="Next"/> draws each token, as a new tensor.</summary>
+    /// <summary>The history of a call that gives none. A penalty would then do nothing, so it is refused.</summary>
+    private ReadOnlySpan<long> NoHistory => RepetitionPenalty == 1
+        ? []
+        : throw Errors.Argument($"RepetitionPenalty is {RepetitionPenalty}, which needs a history: pass the ids so far, or [] if there are none");
+
+    /// <summary>The probability of each token, for a sampler with no repetition penalty.</summary>
+    /// <exception cref="ArgumentException">There is a repetition penalty, or the form with a history refuses the logits.</exception>
+    public DenseTensor<float> Probabilities(Tensor<float> logits) => Probabilities(logits, NoHistory);
+
+    /// <summary>The probability with which <see cref="Next(Tensor{float}, Random, ReadOnlySpan{long})"/> draws each token, as a new tensor.</summary>
     /// <param name="logits">One for each token, in rank 1. Minus infinity rules a token out, and tokens at plus infinity share all the probability.</param>
-    /// <param name="history">The ids so far, for the repetition penalty.</param>
-    /// <exception cref="ArgumentException">The rank is not 1, a logit is NaN, none is finite, or an id of the history has no logit.</exception>
-    public DenseTensor<float> Probabilities(Tensor<float> logits, ReadOnlySpan<long> history = default)
+    /// <param name="history">The ids so far, for the repetition penalty. Those past the logits are skipped.</param>
+    /// <exception cref="ArgumentException">The rank is not 1, a logit is NaN, all are ruled out, or an id of the history is negative.</exception>
+    public DenseTensor<float> Probabilities(Tensor<float> logits, ReadOnlySpan<long> history)
     {
         DenseTensor<float> result = DenseTensor<float>.Unwritten(Checked(logits).Layout.Dimensions);
         Probabilities(logits, history, result);
@@ -49,12 +58,16 @@ public sealed record TokenSampler
         Kernels.TokenProbabilities(&settings, Checked(logits).Borrow(), Borrowed.Of(history, [history.Length, 1]), destination.Borrow());
     }
 
+    /// <summary>Draws a token, for a sampler with no repetition penalty.</summary>
+    /// <exception cref="ArgumentException">There is a repetition penalty, or the form with a history refuses the logits.</exception>
+    public long Next(Tensor<float> logits, Random random) => Next(logits, random, NoHistory);
+
     /// <summary>Draws a token: the lowest id whose cumulative probability exceeds one <see cref="Random.NextDouble"/>. It allocates nothing managed.</summary>
     /// <param name="logits">One for each token, in rank 1. Minus infinity rules a token out, and tokens at plus infinity share all the probability.</param>
     /// <param name="random">It is called once, even at temperature 0.</param>
-    /// <param name="history">The ids so far, for the repetition penalty.</param>
-    /// <exception cref="ArgumentException">The rank is not 1, a logit is NaN, none is finite, or an id of the history has no logit.</exception>
-    public unsafe long Next(Tensor<float> logits, Random random, ReadOnlySpan<long> history = default)
+    /// <param name="history">The ids so far, for the repetition penalty. Those past the logits are skipped.</param>
+    /// <exception cref="ArgumentException">The rank is not 1, a logit is NaN, all are ruled out, or an id of the history is negative.</exception>
+    public unsafe long Next(Tensor<float> logits, Random random, ReadOnlySpan<long> history)
     {
         Checked(logits);
         ArgumentNullException.ThrowIfNull(random);

@@ -106,6 +106,33 @@ public sealed class TokenSamplerTests
     }
 
     [Fact]
+    public void PlusInfinity_WinsWithNoFiniteLogitBesideIt() =>
+        Assert.All([Plain, Greedy, Plain with { TopK = 1 }, Plain with { TopP = 0.5, MinP = 0.1, RepetitionPenalty = 2 }], sampler =>
+        {
+            Assert.Equal(0, sampler.Next(new[] { Infinity, -Infinity }.ToTensor(), new Fixed(0.99), [0]));
+            Holds(sampler.Probabilities(new[] { -Infinity, Infinity }.ToTensor(), []), [2], 0, 1);
+            Holds(sampler.Probabilities(new[] { Infinity }.ToTensor(), []), [1], 1);
+        });
+
+    [Fact]
+    public void APenalty_NeedsAHistory_WhichMayBeEmpty()
+    {
+        (TokenSampler sampler, Tensor<float> logits) = (Greedy with { RepetitionPenalty = 1.2 }, new[] { 1f, 2 }.ToTensor());
+        Refused<ArgumentException>("RepetitionPenalty is 1.2, which needs a history", () => sampler.Next(logits, Random.Shared));
+        Refused<ArgumentException>("RepetitionPenalty is 1.2, which needs a history", () => sampler.Probabilities(logits));
+        Assert.Equal(1, sampler.Next(logits, Random.Shared, []));
+        Holds(sampler.Probabilities(logits, []), [2], 0, 1);
+    }
+
+    [Fact]
+    public void IdsPastTheLogits_AreSkipped()
+    {
+        DenseTensor<float> logits = new[] { 1f, 2, -1, 0 }.ToTensor();
+        Sounds.Near([0.3995f, 0.3995f, 0.0541f, 0.1470f], (Plain with { RepetitionPenalty = 2 }).Probabilities(logits, [1, 4, 9]), _ => 1e-4, logits);
+        Assert.Equal(1, Greedy.Next(logits, Random.Shared, [4, (1L << 32) + 1, long.MaxValue]));
+    }
+
+    [Fact]
     public void AnyLayout_GivesTheSameBits_AndTheLogitsStay()
     {
         Tensor<float> logits = new Vocabulary(5003, 6).Logits();
@@ -155,10 +182,8 @@ public sealed class TokenSamplerTests
             }
 
             Refused<ArgumentException>("finite", () => sampler.Next(new[] { -Infinity, -Infinity }.ToTensor(), Random.Shared));
-            Refused<ArgumentException>("finite", () => sampler.Next(new[] { -Infinity, Infinity }.ToTensor(), Random.Shared));
             Refused<ArgumentException>("finite", () => sampler.Probabilities(new DenseTensor<float>(0)));
             Refused<ArgumentException>("[1, 4]", () => sampler.Next(new DenseTensor<float>([1, 4]), Random.Shared));
-            Refused<ArgumentException>("id 4", () => sampler.Probabilities(new DenseTensor<float>(4), [0, 4]));
             Refused<ArgumentException>("id -1", () => sampler.Probabilities(new DenseTensor<float>(4), [-1]));
             Refused<ArgumentException>("the result has shape [4]", () => sampler.Probabilities(new DenseTensor<float>(4), [], new DenseTensor<float>(5)));
         }

@@ -4,9 +4,9 @@ use super::distribution::Distribution;
 use super::top_k::{Maxima, top_k};
 use super::top_p::keep_top_p;
 use crate::engine::{Matrix, MatrixMut};
-use crate::memory::{View, ViewMut, try_with_capacity, zeroed};
+use crate::memory::{View, ViewMut, try_with_capacity};
 use crate::types::shape;
-use crate::types::{Number, Result, argument};
+use crate::types::{Result, argument};
 
 /// How a token is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +37,8 @@ impl Sampler {
     }
 
     fn distribution(&self, logits: &View, history: &View) -> Result<Distribution> {
-        let mut logits = read_list::<f32>("logits", logits)?;
-        self.penalise(&mut logits, &read_list("history", history)?)?;
+        let mut logits = Matrix::read_list::<f32>(logits, "logits")?;
+        self.penalise(&mut logits, Matrix::read_list(history, "history")?)?;
         let mut maxima = Maxima::new(&logits, self.top_k)?;
         let mut best = maxima.overall();
         check_logits(&logits, best)?;
@@ -71,14 +71,16 @@ impl Sampler {
     }
 
     /// All the logits are fetched before any is changed, so an id that comes twice is penalised once.
-    fn penalise(&self, logits: &mut [f32], history: &[i64]) -> Result<()> {
+    /// An id past the logits, such as an image's token, cannot be drawn, and is skipped.
+    fn penalise(&self, logits: &mut [f32], mut history: Vec<i64>) -> Result<()> {
+        if let Some(id) = history.iter().find(|&&id| id < 0) {
+            return Err(argument(format!("the history has id {id}, but ids start at 0")));
+        }
+        history.retain(|&id| id < logits.len() as i64);
         let penalty = (self.repetition_penalty as f32).clamp(f32::MIN_POSITIVE, f32::MAX);
         let mut penalised = try_with_capacity(history.len())?;
-        for &id in history {
-            let Some(&logit) = logits.get(id as usize) else {
-                let cause = format!("the history has id {id}, but the vocabulary has {} tokens", logits.len());
-                return Err(argument(cause));
-            };
+        for &id in &history {
+            let logit = logits[id as usize];
             let changed = if logit < 0.0 { logit * penalty } else { logit / penalty };
             penalised.push(if logit.is_finite() { changed.clamp(f32::MIN, f32::MAX) } else { logit });
         }
@@ -87,24 +89,13 @@ impl Sampler {
     }
 }
 
-/// A snapshot of a tensor of rank 1.
-fn read_list<T: Number>(name: &str, list: &View) -> Result<Vec<T>> {
-    let &[len] = list.dims() else {
-        return Err(argument(format!("the {name} must have rank 1, not shape {:?}", list.dims())));
-    };
-    let mut own = zeroed(len)?;
-    Matrix::of(list, None, Some(0), 0)?.read(&mut own, len);
-    Ok(own)
-}
-
+/// `best` is the greatest logit, or NaN if there is one.
 fn check_logits(logits: &[f32], best: f32) -> Result<()> {
-    if best.is_finite() {
+    if best > f32::NEG_INFINITY {
         return Ok(());
     }
-    let cause = match logits.iter().position(|logit| logit.is_nan()) {
+    Err(argument(match logits.iter().position(|logit| logit.is_nan()) {
         Some(id) => format!("logit {id} is NaN"),
-        None if logits.iter().any(|logit| logit.is_finite()) => return Ok(()),
-        None => format!("none of the {} logits is finite", logits.len()),
-    };
-    Err(argument(cause))
+        None => format!("no token can be drawn: none of the {} logits is finite or plus infinity", logits.len()),
+    }))
 }
