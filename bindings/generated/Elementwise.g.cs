@@ -38,6 +38,96 @@ public abstract partial class Tensor
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
     public static void Negate<T>(Operand tensor, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Negate, tensor, default, default, destination);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Greater, right, left);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <=(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <=(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator <=(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.GreaterOrEqual, right, left);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Less, right, left);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >=(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >=(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator >=(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.LessOrEqual, right, left);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator ==(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator ==(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator ==(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.Equal, right, left);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator !=(Tensor left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator !=(Tensor left, Operand right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
+    public static DenseTensor<bool> operator !=(Operand left, Tensor right) =>
+        Elementwise.Binary<bool>(ElementwiseOp.NotEqual, right, left);
 }
 
 public partial class Tensor<T>
@@ -255,9 +345,6 @@ public partial class Tensor<T>
     public void Less(Operand other, Tensor<bool> destination) =>
         Elementwise.Into(ElementwiseOp.Less, this, other, default, destination);
 
-    /// <summary>The mask <c>left.Less(right)</c>.</summary>
-    public static DenseTensor<bool> operator <(Tensor<T> left, Operand right) => Elementwise.Binary<bool>(ElementwiseOp.Less, left, right);
-
     /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
     public DenseTensor<bool> LessOrEqual(Operand other) =>
@@ -267,9 +354,6 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
     public void LessOrEqual(Operand other, Tensor<bool> destination) =>
         Elementwise.Into(ElementwiseOp.LessOrEqual, this, other, default, destination);
-
-    /// <summary>The mask <c>left.LessOrEqual(right)</c>.</summary>
-    public static DenseTensor<bool> operator <=(Tensor<T> left, Operand right) => Elementwise.Binary<bool>(ElementwiseOp.LessOrEqual, left, right);
 
     /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
@@ -281,9 +365,6 @@ public partial class Tensor<T>
     public void Greater(Operand other, Tensor<bool> destination) =>
         Elementwise.Into(ElementwiseOp.Greater, this, other, default, destination);
 
-    /// <summary>The mask <c>left.Greater(right)</c>.</summary>
-    public static DenseTensor<bool> operator >(Tensor<T> left, Operand right) => Elementwise.Binary<bool>(ElementwiseOp.Greater, left, right);
-
     /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
     public DenseTensor<bool> GreaterOrEqual(Operand other) =>
@@ -293,9 +374,6 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
     public void GreaterOrEqual(Operand other, Tensor<bool> destination) =>
         Elementwise.Into(ElementwiseOp.GreaterOrEqual, this, other, default, destination);
-
-    /// <summary>The mask <c>left.GreaterOrEqual(right)</c>.</summary>
-    public static DenseTensor<bool> operator >=(Tensor<T> left, Operand right) => Elementwise.Binary<bool>(ElementwiseOp.GreaterOrEqual, left, right);
 
     /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote.</exception>
@@ -333,18 +411,6 @@ public static partial class TensorExtensions
 
         /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
         public static DenseTensor<T> operator /(Operand left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
-
-        /// <summary>The mask <c>right.Greater(left)</c>.</summary>
-        public static DenseTensor<bool> operator <(Operand left, Tensor<T> right) => Elementwise.Binary<bool>(ElementwiseOp.Greater, right, left);
-
-        /// <summary>The mask <c>right.GreaterOrEqual(left)</c>.</summary>
-        public static DenseTensor<bool> operator <=(Operand left, Tensor<T> right) => Elementwise.Binary<bool>(ElementwiseOp.GreaterOrEqual, right, left);
-
-        /// <summary>The mask <c>right.Less(left)</c>.</summary>
-        public static DenseTensor<bool> operator >(Operand left, Tensor<T> right) => Elementwise.Binary<bool>(ElementwiseOp.Less, right, left);
-
-        /// <summary>The mask <c>right.LessOrEqual(left)</c>.</summary>
-        public static DenseTensor<bool> operator >=(Operand left, Tensor<T> right) => Elementwise.Binary<bool>(ElementwiseOp.LessOrEqual, right, left);
     }
 
     extension(Tensor<bool>)

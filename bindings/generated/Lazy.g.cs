@@ -7,6 +7,129 @@ using Densor.Native;
 
 namespace Densor;
 
+public abstract partial class TensorExpression
+{
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Greater, right, left);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <=(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <=(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <=(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <=(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator <=(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, right, left);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Less, right, left);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >=(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >=(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >=(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >=(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator >=(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, right, left);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator ==(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator ==(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator ==(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator ==(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Equal, left, right);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public static TensorExpression<bool> operator ==(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.Equal, right, left);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public static TensorExpression<bool> operator !=(TensorExpression left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public static TensorExpression<bool> operator !=(TensorExpression left, Tensor right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public static TensorExpression<bool> operator !=(Tensor left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public static TensorExpression<bool> operator !=(TensorExpression left, Operand right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.NotEqual, left, right);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public static TensorExpression<bool> operator !=(Operand left, TensorExpression right) =>
+        TensorExpression<bool>.Binary(ElementwiseOp.NotEqual, right, left);
+}
+
 public sealed partial class TensorExpression<T>
 {
     /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
@@ -110,27 +233,11 @@ public sealed partial class TensorExpression<T>
     /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Less(TensorExpression other) => Then<bool>(ElementwiseOp.Less, other);
 
-    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator <(TensorExpression<T> left, Operand right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
-
-    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator <(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
-
     /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
     public TensorExpression<bool> LessOrEqual(Operand other) => Then<bool>(ElementwiseOp.LessOrEqual, other);
 
     /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
     public TensorExpression<bool> LessOrEqual(TensorExpression other) => Then<bool>(ElementwiseOp.LessOrEqual, other);
-
-    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator <=(TensorExpression<T> left, Operand right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
-
-    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator <=(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
 
     /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Greater(Operand other) => Then<bool>(ElementwiseOp.Greater, other);
@@ -138,27 +245,11 @@ public sealed partial class TensorExpression<T>
     /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Greater(TensorExpression other) => Then<bool>(ElementwiseOp.Greater, other);
 
-    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator >(TensorExpression<T> left, Operand right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
-
-    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator >(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
-
     /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
     public TensorExpression<bool> GreaterOrEqual(Operand other) => Then<bool>(ElementwiseOp.GreaterOrEqual, other);
 
     /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
     public TensorExpression<bool> GreaterOrEqual(TensorExpression other) => Then<bool>(ElementwiseOp.GreaterOrEqual, other);
-
-    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator >=(TensorExpression<T> left, Operand right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
-
-    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-    public static TensorExpression<bool> operator >=(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
 
     /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
     public TensorExpression<bool> Equal(Operand other) => Then<bool>(ElementwiseOp.Equal, other);
@@ -210,34 +301,14 @@ public static partial class TensorExtensions
         /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
         public TensorExpression<bool> Less(TensorExpression other) => new(ElementwiseOp.Less, x, other, default, like: x);
 
-        /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<bool> operator <(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.Less, left, right);
-
         /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
         public TensorExpression<bool> LessOrEqual(TensorExpression other) => new(ElementwiseOp.LessOrEqual, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<bool> operator <=(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, left, right);
 
         /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
         public TensorExpression<bool> Greater(TensorExpression other) => new(ElementwiseOp.Greater, x, other, default, like: x);
 
-        /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<bool> operator >(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.Greater, left, right);
-
         /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
         public TensorExpression<bool> GreaterOrEqual(TensorExpression other) => new(ElementwiseOp.GreaterOrEqual, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<bool> operator >=(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, left, right);
 
         /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
         public TensorExpression<bool> Equal(TensorExpression other) => new(ElementwiseOp.Equal, x, other, default, like: x);
@@ -267,26 +338,6 @@ public static partial class TensorExtensions
         [OverloadResolutionPriority(-2)]
         public static TensorExpression<T> operator /(Operand left, TensorExpression<T> right) =>
             TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
-
-        /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<bool> operator <(Operand left, TensorExpression<T> right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.Greater, right, left);
-
-        /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<bool> operator <=(Operand left, TensorExpression<T> right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.GreaterOrEqual, right, left);
-
-        /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<bool> operator >(Operand left, TensorExpression<T> right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.Less, right, left);
-
-        /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<bool> operator >=(Operand left, TensorExpression<T> right) =>
-            TensorExpression<bool>.Binary(ElementwiseOp.LessOrEqual, right, left);
     }
 
     extension(TensorExpression<bool>)

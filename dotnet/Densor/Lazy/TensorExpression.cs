@@ -3,7 +3,7 @@ using Densor.Native;
 namespace Densor;
 
 /// <summary>An expression of any element type. See <see cref="TensorExpression{T}"/>.</summary>
-public abstract class TensorExpression
+public abstract partial class TensorExpression
 {
     private protected TensorExpression(ElementwiseOp op, DType dtype, in Term first, in Term second, in Term third, Tensor? like)
     {

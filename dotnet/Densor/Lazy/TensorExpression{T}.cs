@@ -6,7 +6,7 @@ namespace Densor;
 /// <summary>Element-wise operations that are recorded, to run in one pass over memory. <see cref="Tensor{T}.Lazy"/> begins one.</summary>
 /// <remarks>
 /// It is immutable, and reads its tensors when it is evaluated, so it can be kept and evaluated again, from any number of threads.
-/// The result has the bits of the same eager calls. Building one of more than 128 steps or 32 tensors throws <see cref="ArgumentException"/>;
+/// The result has the bits of the same eager calls, but for a NaN's sign. Building one of more than 128 steps or 32 tensors throws <see cref="ArgumentException"/>;
 /// any other error is that of the eager call, and comes from <see cref="Evaluate()"/>.
 /// </remarks>
 /// <typeparam name="T">The result's element type.</typeparam>

@@ -1,11 +1,12 @@
-using System.Diagnostics.CodeAnalysis;
+using System.ComponentModel;
 
 namespace Densor;
 
 // Questions about a whole mask. The rest are generated.
 public static partial class TensorExtensions
 {
-    private const string LooksLikeNumPy = "DENSOR001";
+    internal const string AskTheMask =
+        "LINQ's Any() and Count() take false and zero elements too. Use AnyTrue() or CountTrue() of a mask, such as (x != 0), or Length for the number of elements.";
 
     /// <summary>The number of elements that are true.</summary>
     public static long CountTrue(this Tensor<bool> mask)
@@ -14,12 +15,13 @@ public static partial class TensorExtensions
         return mask.CountNonZero();
     }
 
-    /// <summary>Whether the mask has elements, true or false, as LINQ's <c>Any</c> tells.</summary>
-    [Obsolete("Any() is true of an all-false mask. Use AnyTrue(), or Length > 0 to ask whether there are elements.", DiagnosticId = LooksLikeNumPy)]
-    public static bool Any(this Tensor<bool> mask) => Enumerable.Any(mask);
+    /// <summary>Does not compile: LINQ's counts false elements too.</summary>
+    [Obsolete(AskTheMask, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public static int Count(this Tensor<bool> mask) => throw new NotSupportedException(AskTheMask);
 
-    /// <summary>The number of elements, true or false, as LINQ's <c>Count</c> gives.</summary>
-    [Obsolete("Count() counts false elements too. Use CountTrue(), or Length for the number of elements.", DiagnosticId = LooksLikeNumPy)]
-    [SuppressMessage("Performance", "CA1829", Justification = "It must give what LINQ gives, errors too.")]
-    public static int Count(this Tensor<bool> mask) => Enumerable.Count(mask);
+    /// <inheritdoc cref="Count"/>
+    [Obsolete(AskTheMask, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public static long LongCount(this Tensor<bool> mask) => throw new NotSupportedException(AskTheMask);
 }

@@ -102,22 +102,6 @@ public class ReductionTests
     }
 
     [Fact]
-    public void TheLinqLookAlikes_GiveWhatLinqGives_AndWarn()
-    {
-        var mask = new DenseTensor<bool>(3);
-#pragma warning disable DENSOR001
-        Assert.Equal((true, 3, false), (mask.Any(), mask.Count(), mask[..0].Any()));
-#pragma warning restore DENSOR001
-        Assert.Equal((false, 0), (mask.Any(element => element), mask.Count(element => element)));
-        foreach ((string name, string instead) in new[] { ("Any", "AnyTrue"), ("Count", "CountTrue") })
-        {
-            var warning = (ObsoleteAttribute)typeof(TensorExtensions).GetMethod(name, [typeof(Tensor<bool>)])!.GetCustomAttributes(typeof(ObsoleteAttribute), false).Single();
-            Assert.Equal((false, "DENSOR001"), (warning.IsError, warning.DiagnosticId));
-            Assert.Contains(instead, warning.Message);
-        }
-    }
-
-    [Fact]
     public void CallsIntoADestination_AndWholeTensorCalls_AllocateNothing()
     {
         DenseTensor<float> x = A(40, 64).To<float>(), y = new([40, 64]), column = new(40);

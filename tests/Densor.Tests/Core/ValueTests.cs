@@ -109,13 +109,6 @@ public class ValueTests
     }
 
     [Fact]
-    public void Linq_KeepsItsMeaning()
-    {
-        DenseTensor<int> t = A(2, 2);
-        Assert.Equal((3, 6, 2, 4), (t.Max(), t.Sum(), t.Where(x => x > 1).Count(), t.Index().Count()));
-    }
-
-    [Fact]
     public void OnlyElementwiseResultsOfTheSameShape_KeepTheStrideOrder()
     {
         DenseTensor<float> x = A(2, 3).To<float>().ToDenseTensor(reverseStride: true);

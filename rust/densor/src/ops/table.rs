@@ -73,9 +73,9 @@ operations! {
     /// A mask of the elements that are at least the other operand. NaN never is.
     GreaterOrEqual(x, other: Any) -> Mask, Comparison(">=", "LessOrEqual") = comparison!(|a, b| b.less_or_equal(a));
     /// A mask of the elements that are equal to the other operand. NaN never is.
-    Equal(x, other: Any) -> Mask, Method = comparison!(|a, b| a.equal(b));
+    Equal(x, other: Any) -> Mask, Comparison("==", "Equal") = comparison!(|a, b| a.equal(b));
     /// A mask of the elements that are not equal to the other operand. NaN always is.
-    NotEqual(x, other: Any) -> Mask, Method = comparison!(|a, b| !a.equal(b));
+    NotEqual(x, other: Any) -> Mask, Comparison("!=", "NotEqual") = comparison!(|a, b| !a.equal(b));
 
     /// A mask of the elements that are true in both of two masks.
     And(left, right: Any) -> Mask, MaskOperator("&") = masks!(|a, b| a & b);
