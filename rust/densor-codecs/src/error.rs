@@ -26,10 +26,7 @@ pub fn reserve<T>(list: &mut Vec<T>, additional: usize) -> Result<()> {
     list.try_reserve(additional).map_err(|_| Error::OutOfMemory(bytes))
 }
 
-/// A list of `len` zeros.
-pub fn zeroed<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
-    let mut list = Vec::new();
-    reserve(&mut list, len)?;
-    list.resize(len, T::default());
-    Ok(list)
+/// A list of `len` zeros. A large one takes memory only as it is written.
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory(len.saturating_mul(size_of::<T>())))
 }
