@@ -13,177 +13,177 @@ public partial class Tensor<T>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are neither floats nor <c>long</c>.</exception>
     public DenseTensor<T> Sum(int axis, bool keepDimension = false) =>
-        Along<T>(AxisOp.Sum, axis, 0, keepDimension);
+        Along<T>(AxisOp.Sum, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Sum(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Sum(int axis, bool keepDimension, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Sum, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Sum, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The sum along an axis of the elements cast to <typeparamref name="TOut"/>. Integers wrap.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis.</exception>
     public DenseTensor<TOut> Sum<TOut>(int axis, bool keepDimension = false) =>
-        Along<TOut>(AxisOp.SumAs, axis, 0, keepDimension);
+        Along<TOut>(AxisOp.SumAs, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Sum{TOut}(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Sum<TOut>(int axis, bool keepDimension, Tensor<TOut> destination) =>
-        Kernels.Axis(AxisOp.SumAs, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.SumAs, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The mean of floats along an axis: NaN if it is empty.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> Mean(int axis, bool keepDimension = false) =>
-        Along<T>(AxisOp.Mean, axis, 0, keepDimension);
+        Along<T>(AxisOp.Mean, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Mean(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Mean(int axis, bool keepDimension, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Mean, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Mean, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The mean along an axis of the elements cast to <typeparamref name="TOut"/>, which is a float.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the result is not a float.</exception>
     public DenseTensor<TOut> Mean<TOut>(int axis, bool keepDimension = false) =>
-        Along<TOut>(AxisOp.MeanAs, axis, 0, keepDimension);
+        Along<TOut>(AxisOp.MeanAs, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Mean{TOut}(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Mean<TOut>(int axis, bool keepDimension, Tensor<TOut> destination) =>
-        Kernels.Axis(AxisOp.MeanAs, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.MeanAs, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The greatest element along an axis, or NaN if there is one.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<T> Max(int axis, bool keepDimension = false) =>
-        Along<T>(AxisOp.Max, axis, 0, keepDimension);
+        Along<T>(AxisOp.Max, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Max(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Max(int axis, bool keepDimension, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Max, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Max, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The least element along an axis, or NaN if there is one.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<T> Min(int axis, bool keepDimension = false) =>
-        Along<T>(AxisOp.Min, axis, 0, keepDimension);
+        Along<T>(AxisOp.Min, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Min(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Min(int axis, bool keepDimension, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Min, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Min, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The position of the first greatest element along an axis, or of the first NaN.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<long> ArgMax(int axis, bool keepDimension = false) =>
-        Along<long>(AxisOp.ArgMax, axis, 0, keepDimension);
+        Along<long>(AxisOp.ArgMax, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="ArgMax(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void ArgMax(int axis, bool keepDimension, Tensor<long> destination) =>
-        Kernels.Axis(AxisOp.ArgMax, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.ArgMax, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The position of the first least element along an axis, or of the first NaN.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or it is empty.</exception>
     public DenseTensor<long> ArgMin(int axis, bool keepDimension = false) =>
-        Along<long>(AxisOp.ArgMin, axis, 0, keepDimension);
+        Along<long>(AxisOp.ArgMin, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="ArgMin(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void ArgMin(int axis, bool keepDimension, Tensor<long> destination) =>
-        Kernels.Axis(AxisOp.ArgMin, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.ArgMin, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary><c>exp(x) / sum(exp(x))</c> along an axis, computed so that large elements do not overflow.</summary>
     /// <remarks>A negative axis counts from the end.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> Softmax(int axis = -1) =>
-        Along<T>(AxisOp.Softmax, axis, 0, false);
+        Along<T>(AxisOp.Softmax, axis, keepDimension: false, correction: 0);
 
     /// <inheritdoc cref="Softmax(int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Softmax(int axis, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Softmax, BorrowValues(), axis, 0, false, Destination(destination), default);
+        Kernels.Axis(AxisOp.Softmax, BorrowValues(), axis, keepDimension: false, correction: 0, Destination(destination));
 
     /// <summary><c>x - log(sum(exp(x)))</c> along an axis, computed so that large elements do not overflow.</summary>
     /// <remarks>A negative axis counts from the end.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> LogSoftmax(int axis = -1) =>
-        Along<T>(AxisOp.LogSoftmax, axis, 0, false);
+        Along<T>(AxisOp.LogSoftmax, axis, keepDimension: false, correction: 0);
 
     /// <inheritdoc cref="LogSoftmax(int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void LogSoftmax(int axis, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.LogSoftmax, BorrowValues(), axis, 0, false, Destination(destination), default);
+        Kernels.Axis(AxisOp.LogSoftmax, BorrowValues(), axis, keepDimension: false, correction: 0, Destination(destination));
 
     /// <summary><c>x / max(norm, 1e-12)</c> along an axis, so that each line has length 1, or stays zero.</summary>
     /// <remarks>A negative axis counts from the end.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> L2Normalize(int axis = -1) =>
-        Along<T>(AxisOp.L2Normalize, axis, 0, false);
+        Along<T>(AxisOp.L2Normalize, axis, keepDimension: false, correction: 0);
 
     /// <inheritdoc cref="L2Normalize(int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void L2Normalize(int axis, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.L2Normalize, BorrowValues(), axis, 0, false, Destination(destination), default);
+        Kernels.Axis(AxisOp.L2Normalize, BorrowValues(), axis, keepDimension: false, correction: 0, Destination(destination));
 
     /// <summary>The running sum along an axis. Integers sum to <c>long</c>.</summary>
     /// <remarks>A negative axis counts from the end.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are neither floats nor <c>long</c>.</exception>
     public DenseTensor<T> CumSum(int axis) =>
-        Along<T>(AxisOp.CumSum, axis, 0, false);
+        Along<T>(AxisOp.CumSum, axis, keepDimension: false, correction: 0);
 
     /// <inheritdoc cref="CumSum(int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void CumSum(int axis, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.CumSum, BorrowValues(), axis, 0, false, Destination(destination), default);
+        Kernels.Axis(AxisOp.CumSum, BorrowValues(), axis, keepDimension: false, correction: 0, Destination(destination));
 
     /// <summary>The running sum along an axis of the elements cast to <typeparamref name="TOut"/>. Integers wrap.</summary>
     /// <remarks>A negative axis counts from the end.</remarks>
     /// <exception cref="ArgumentException">There is no such axis.</exception>
     public DenseTensor<TOut> CumSum<TOut>(int axis) =>
-        Along<TOut>(AxisOp.CumSumAs, axis, 0, false);
+        Along<TOut>(AxisOp.CumSumAs, axis, keepDimension: false, correction: 0);
 
     /// <inheritdoc cref="CumSum{TOut}(int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void CumSum<TOut>(int axis, Tensor<TOut> destination) =>
-        Kernels.Axis(AxisOp.CumSumAs, BorrowValues(), axis, 0, false, Destination(destination), default);
+        Kernels.Axis(AxisOp.CumSumAs, BorrowValues(), axis, keepDimension: false, correction: 0, Destination(destination));
 
     /// <summary>The Euclidean length along an axis, <c>sqrt(sum(x * x))</c>: 0 if it is empty.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> Norm(int axis, bool keepDimension = false) =>
-        Along<T>(AxisOp.Norm, axis, 0, keepDimension);
+        Along<T>(AxisOp.Norm, axis, keepDimension, correction: 0);
 
     /// <inheritdoc cref="Norm(int, bool)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Norm(int axis, bool keepDimension, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Norm, BorrowValues(), axis, 0, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Norm, BorrowValues(), axis, keepDimension, correction: 0, Destination(destination));
 
     /// <summary>The squared distances from the mean along an axis, summed and divided by its size less the correction.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1. A <paramref name="correction"/> of 1 is PyTorch's default, and 0 is NumPy's.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> Variance(int axis, bool keepDimension = false, int correction = 1) =>
-        Along<T>(AxisOp.Variance, axis, correction, keepDimension);
+        Along<T>(AxisOp.Variance, axis, keepDimension, correction);
 
     /// <inheritdoc cref="Variance(int, bool, int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Variance(int axis, bool keepDimension, int correction, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Variance, BorrowValues(), axis, correction, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Variance, BorrowValues(), axis, keepDimension, correction, Destination(destination));
 
     /// <summary>The standard deviation along an axis: the square root of the variance.</summary>
     /// <remarks>A negative axis counts from the end. With <paramref name="keepDimension"/> it stays, with size 1. A <paramref name="correction"/> of 1 is PyTorch's default, and 0 is NumPy's.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, or the elements are not floats.</exception>
     public DenseTensor<T> Std(int axis, bool keepDimension = false, int correction = 1) =>
-        Along<T>(AxisOp.Std, axis, correction, keepDimension);
+        Along<T>(AxisOp.Std, axis, keepDimension, correction);
 
     /// <inheritdoc cref="Std(int, bool, int)"/>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap this tensor.</remarks>
     public void Std(int axis, bool keepDimension, int correction, Tensor<T> destination) =>
-        Kernels.Axis(AxisOp.Std, BorrowValues(), axis, correction, keepDimension, Destination(destination), default);
+        Kernels.Axis(AxisOp.Std, BorrowValues(), axis, keepDimension, correction, Destination(destination));
 
     /// <summary>The sum of all elements: 0 if there are none. Integers sum to <c>long</c>.</summary>
     /// <exception cref="ArgumentException">The result would have another type: the elements are neither floats nor <c>long</c>.</exception>
@@ -225,7 +225,7 @@ public static partial class TensorExtensions
     public static DenseTensor<bool> Any(this Tensor<bool> mask, int axis, bool keepDimension = false)
     {
         ArgumentNullException.ThrowIfNull(mask);
-        return mask.Along<bool>(AxisOp.Any, axis, 0, keepDimension);
+        return mask.Along<bool>(AxisOp.Any, axis, keepDimension, correction: 0);
     }
 
     /// <inheritdoc cref="Any(Tensor{bool}, int, bool)"/>
@@ -233,7 +233,7 @@ public static partial class TensorExtensions
     public static void Any(this Tensor<bool> mask, int axis, bool keepDimension, Tensor<bool> destination)
     {
         ArgumentNullException.ThrowIfNull(mask);
-        Kernels.Axis(AxisOp.Any, mask.Borrow(), axis, 0, keepDimension, Tensor.Destination(destination), default);
+        Kernels.Axis(AxisOp.Any, mask.Borrow(), axis, keepDimension, correction: 0, Tensor.Destination(destination));
     }
 
     /// <summary>Whether every element along an axis is true: true if it is empty.</summary>
@@ -242,7 +242,7 @@ public static partial class TensorExtensions
     public static DenseTensor<bool> All(this Tensor<bool> mask, int axis, bool keepDimension = false)
     {
         ArgumentNullException.ThrowIfNull(mask);
-        return mask.Along<bool>(AxisOp.All, axis, 0, keepDimension);
+        return mask.Along<bool>(AxisOp.All, axis, keepDimension, correction: 0);
     }
 
     /// <inheritdoc cref="All(Tensor{bool}, int, bool)"/>
@@ -250,7 +250,7 @@ public static partial class TensorExtensions
     public static void All(this Tensor<bool> mask, int axis, bool keepDimension, Tensor<bool> destination)
     {
         ArgumentNullException.ThrowIfNull(mask);
-        Kernels.Axis(AxisOp.All, mask.Borrow(), axis, 0, keepDimension, Tensor.Destination(destination), default);
+        Kernels.Axis(AxisOp.All, mask.Borrow(), axis, keepDimension, correction: 0, Tensor.Destination(destination));
     }
 
     /// <summary>Whether any element is true: false if there are none.</summary>

@@ -3,11 +3,16 @@
 // </auto-generated>
 #nullable enable
 using System;
-using System.Runtime.CompilerServices;
+using BoxFormat = Densor.Vision.BoxFormat;
+using Interpolation = Densor.Vision.Interpolation;
+using Resampling = Densor.Vision.Resampling;
 
 namespace Densor.Native;
 
-/// <summary>Each export as a method that pins its tensors for the length of the call, and throws if it fails.</summary>
+/// <summary>
+/// Each export as a method that pins its tensors for the length of the call, and throws if it fails.
+/// One that has outputs takes destinations for them, and has a second form that returns new tensors.
+/// </summary>
 internal static unsafe class Kernels
 {
     /// <summary>Tells the system that a large tensor has just been allocated.</summary>
@@ -15,78 +20,89 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* tensorData = &tensor.Data, tensorLayout = &Unsafe.As<nint, byte>(ref tensor.Layout))
+        fixed (byte* tensorData = &tensor.Data)
         {
-            Descriptor tensorPinned = tensor.Describe(tensorData, tensorLayout);
+            LayoutRoom tensorLayout;
+            Descriptor tensorPinned;
+            tensor.Describe(tensorData, (nint*)&tensorLayout, &tensorPinned);
             status = Interop.densor_advise((nint)(&tensorPinned));
         }
         GC.KeepAlive(tensor.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Writes those values.</summary>
-    public static void Arange(scoped in Borrowed arguments, scoped in Borrowed destination)
+    /// <summary>The values in a range, from a tensor of its start, stop and step.</summary>
+    public static void Arange(scoped in Borrowed arguments, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* argumentsData = &arguments.Data, argumentsLayout = &Unsafe.As<nint, byte>(ref arguments.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* argumentsData = &arguments.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor argumentsPinned = arguments.Describe(argumentsData, argumentsLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_arange((nint)(&argumentsPinned), (nint)(&destinationPinned));
+            LayoutRoom argumentsLayout;
+            Descriptor argumentsPinned;
+            arguments.Describe(argumentsData, (nint*)&argumentsLayout, &argumentsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_arange((nint)(&argumentsPinned), (nint)(&resultPinned));
         }
         GC.KeepAlive(arguments.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Checks a tensor of a start, a stop and a step, and gives the number of values, which is at most the limit.</summary>
-    public static void ArangeLength(scoped in Borrowed arguments, nuint limit, nuint* length)
+    /// <summary>The values in a range, from a tensor of its start, stop and step.</summary>
+    public static DenseTensor<T1> Arange<T1>(scoped in Borrowed arguments, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* argumentsData = &arguments.Data, argumentsLayout = &Unsafe.As<nint, byte>(ref arguments.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor argumentsPinned = arguments.Describe(argumentsData, argumentsLayout);
-            status = Interop.densor_arange_length((nint)(&argumentsPinned), limit, (nint)length);
+            Arange(arguments, result.Borrow<T1>());
         }
-        GC.KeepAlive(arguments.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
-    /// <summary>Computes an operation along an axis. The positions are absent unless it gives them beside its values.</summary>
-    public static void Axis(AxisOp axisOp, scoped in Borrowed input, nint axis, nint count, bool flag, scoped in Borrowed values, scoped in Borrowed positions)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
-        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
+        finally
         {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
-            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
-            status = Interop.densor_axis((uint)axisOp, (nint)(&inputPinned), axis, count, flag, (nint)(&valuesPinned), (nint)(&positionsPinned));
+            result.Unpin();
         }
-        GC.KeepAlive(input.Owner);
-        GC.KeepAlive(values.Owner);
-        GC.KeepAlive(positions.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+
+        return (result.Result<T1>());
     }
 
-    /// <summary>Checks an operation along an axis for a result of a dtype, and gives its shape.</summary>
-    public static void AxisShape(AxisOp axisOp, scoped in Borrowed input, nint axis, nint count, bool flag, DType dType, nuint* shape)
+    /// <summary>Computes an operation along an axis, or on a whole tensor.</summary>
+    public static void Axis(AxisOp axisOp, scoped in Borrowed input, nint axis, bool keepDimension, nint correction, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        fixed (byte* inputData = &input.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            status = Interop.densor_axis_shape((uint)axisOp, (nint)(&inputPinned), axis, count, flag, (uint)dType, (nint)shape);
+            LayoutRoom inputLayout;
+            Descriptor inputPinned;
+            input.Describe(inputData, (nint*)&inputLayout, &inputPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_axis((uint)axisOp, (nint)(&inputPinned), axis, keepDimension, correction, (nint)(&resultPinned));
         }
         GC.KeepAlive(input.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Computes an operation along an axis, or on a whole tensor.</summary>
+    public static DenseTensor<T1> Axis<T1>(AxisOp axisOp, scoped in Borrowed input, nint axis, bool keepDimension, nint correction, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Axis(axisOp, input, axis, keepDimension, correction, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Maps boxes in a model's input back to an image of this height and width.</summary>
@@ -94,11 +110,15 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* boxesData = &boxes.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            LayoutRoom boxesLayout;
+            Descriptor boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
             status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)rows, (nint)columns, height, width, (nint)(&destinationPinned));
         }
         GC.KeepAlive(boxes.Owner);
@@ -111,9 +131,11 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* viewData = &view.Data, viewLayout = &Unsafe.As<nint, byte>(ref view.Layout))
+        fixed (byte* viewData = &view.Data)
         {
-            Descriptor viewPinned = view.Describe(viewData, viewLayout);
+            LayoutRoom viewLayout;
+            Descriptor viewPinned;
+            view.Describe(viewData, (nint*)&viewLayout, &viewPinned);
             status = Interop.densor_check((nint)(&viewPinned), destination);
         }
         GC.KeepAlive(view.Owner);
@@ -121,161 +143,193 @@ internal static unsafe class Kernels
     }
 
     /// <summary>Changes the format of boxes.</summary>
-    public static void ConvertBoxes(scoped in Borrowed boxes, uint oldFormat, uint newFormat, scoped in Borrowed destination)
+    public static void ConvertBoxes(scoped in Borrowed boxes, BoxFormat oldBoxFormat, BoxFormat newBoxFormat, scoped in Borrowed destination)
     {
         Library.Ensure();
         Status status;
-        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* boxesData = &boxes.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_convert_boxes((nint)(&boxesPinned), oldFormat, newFormat, (nint)(&destinationPinned));
+            LayoutRoom boxesLayout;
+            Descriptor boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
+            status = Interop.densor_convert_boxes((nint)(&boxesPinned), (uint)oldBoxFormat, (uint)newBoxFormat, (nint)(&destinationPinned));
         }
         GC.KeepAlive(boxes.Owner);
         GC.KeepAlive(destination.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Copies with cast, broadcast and change of layout.</summary>
-    public static void Copy(scoped in Borrowed source, scoped in Borrowed destination)
+    /// <summary>Copies with cast and change of layout. The source broadcasts to a destination.</summary>
+    public static void Copy(scoped in Borrowed source, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* sourceData = &source.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_copy((nint)(&sourcePinned), (nint)(&destinationPinned));
+            LayoutRoom sourceLayout;
+            Descriptor sourcePinned;
+            source.Describe(sourceData, (nint*)&sourceLayout, &sourcePinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_copy((nint)(&sourcePinned), (nint)(&resultPinned));
         }
         GC.KeepAlive(source.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Counts the elements that are not zero, in as many pieces as the tally holds.</summary>
-    public static void CountNonZero(scoped in Borrowed input, bool inOrder, nuint* tally, nuint tallyLength)
+    /// <summary>Copies with cast and change of layout. The source broadcasts to a destination.</summary>
+    public static DenseTensor<T1> Copy<T1>(scoped in Borrowed source, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Copy(source, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Counts the elements that are not zero.</summary>
+    public static void CountNonZero(scoped in Borrowed input, nuint* count)
     {
         Library.Ensure();
         Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
+        fixed (byte* inputData = &input.Data)
         {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            status = Interop.densor_count_non_zero((nint)(&inputPinned), inOrder, (nint)tally, tallyLength);
+            LayoutRoom inputLayout;
+            Descriptor inputPinned;
+            input.Describe(inputData, (nint*)&inputLayout, &inputPinned);
+            status = Interop.densor_count_non_zero((nint)(&inputPinned), (nint)count);
         }
         GC.KeepAlive(input.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Lays a shape out in a flat buffer: fills in the strides that follow the sizes in the layout, and gives the element count. That is at most the limit, and equals the buffer's length unless that is negative.</summary>
-    public static void Create(nint* layout, nuint rank, bool reverseStride, nuint limit, nint bufferLength, nuint* length)
+    /// <summary>Computes an element-wise operation.</summary>
+    public static void Elementwise(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
+        fixed (byte* firstData = &first.Data)
+        fixed (byte* secondData = &second.Data)
+        fixed (byte* thirdData = &third.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            status = Interop.densor_create((nint)layout, rank, reverseStride, limit, bufferLength, (nint)length);
+            LayoutRoom firstLayout;
+            Descriptor firstPinned;
+            first.Describe(firstData, (nint*)&firstLayout, &firstPinned);
+            LayoutRoom secondLayout;
+            Descriptor secondPinned;
+            second.Describe(secondData, (nint*)&secondLayout, &secondPinned);
+            LayoutRoom thirdLayout;
+            Descriptor thirdPinned;
+            third.Describe(thirdData, (nint*)&thirdLayout, &thirdPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_elementwise((uint)elementwiseOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (nint)(&resultPinned));
         }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(third.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Computes an element-wise operation.</summary>
-    public static void Elementwise(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, scoped in Borrowed destination)
+    public static DenseTensor<T1> Elementwise<T1>(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_elementwise((uint)elementwiseOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (nint)(&destinationPinned));
+            Elementwise(elementwiseOp, first, second, third, result.Borrow<T1>());
         }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        GC.KeepAlive(third.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
-    /// <summary>Checks an element-wise operation for a result of a dtype, and gives its shape.</summary>
-    public static void ElementwiseShape(ElementwiseOp elementwiseOp, scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed third, DType dType, nuint* shape)
+    /// <summary>Computes an expression.</summary>
+    public static void Expression(ListedTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* thirdData = &third.Data, thirdLayout = &Unsafe.As<nint, byte>(ref third.Layout))
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor thirdPinned = third.Describe(thirdData, thirdLayout);
-            status = Interop.densor_elementwise_shape((uint)elementwiseOp, (nint)(&firstPinned), (nint)(&secondPinned), (nint)(&thirdPinned), (uint)dType, (nint)shape);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_expression((nint)tensors, tensorCount, (nint)steps, stepCount, (nint)(&resultPinned));
         }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        GC.KeepAlive(third.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Computes an expression.</summary>
-    public static void Expression(ExpressionTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, scoped in Borrowed destination)
+    public static DenseTensor<T1> Expression<T1>(ListedTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_expression((nint)tensors, tensorCount, (nint)steps, stepCount, (nint)(&destinationPinned));
+            Expression(tensors, tensorCount, steps, stepCount, result.Borrow<T1>());
         }
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
-    /// <summary>Checks an expression, and gives its shape.</summary>
-    public static void ExpressionShape(ExpressionTensor* tensors, nuint tensorCount, Step* steps, nuint stepCount, nuint* shape)
+    /// <summary>Computes mel features.</summary>
+    public static void Features(FeatureSettings* settings, scoped in Borrowed waves, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
+        fixed (byte* wavesData = &waves.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            status = Interop.densor_expression_shape((nint)tensors, tensorCount, (nint)steps, stepCount, (nint)shape);
+            LayoutRoom wavesLayout;
+            Descriptor wavesPinned;
+            waves.Describe(wavesData, (nint*)&wavesLayout, &wavesPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_features((nint)settings, (nint)(&wavesPinned), (nint)(&resultPinned));
         }
+        GC.KeepAlive(waves.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Computes mel features.</summary>
-    public static void Features(FeatureSettings* settings, scoped in Borrowed waves, scoped in Borrowed destination)
+    public static DenseTensor<T1> Features<T1>(FeatureSettings* settings, scoped in Borrowed waves, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_features((nint)settings, (nint)(&wavesPinned), (nint)(&destinationPinned));
+            Features(settings, waves, result.Borrow<T1>());
         }
-        GC.KeepAlive(waves.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
+        finally
+        {
+            result.Unpin();
+        }
 
-    /// <summary>Checks the length of sounds, and gives the shape of their features.</summary>
-    public static void FeaturesShape(FeatureSettings* settings, scoped in Borrowed waves, nuint* shape)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
-        {
-            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
-            status = Interop.densor_features_shape((nint)settings, (nint)(&wavesPinned), (nint)shape);
-        }
-        GC.KeepAlive(waves.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        return (result.Result<T1>());
     }
 
     /// <summary>Gives a draft a file's owner and mode, and says whether it can take that file's place.</summary>
@@ -300,55 +354,115 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Fills a destination with uniform or normal values, and advances the state.</summary>
-    public static void FillRandom(bool normal, uint* state, nuint words, scoped in Borrowed destination)
+    /// <summary>Gives uniform or normal values in a shape, and advances the state.</summary>
+    public static void FillRandom(bool normal, uint* state, int* sizes, nuint rank, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_fill_random(normal, (nint)state, words, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_fill_random(normal, (nint)state, (nint)sizes, rank, (nint)(&resultPinned));
         }
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Gives uniform or normal values in a shape, and advances the state.</summary>
+    public static DenseTensor<T1> FillRandom<T1>(bool normal, uint* state, int* sizes, nuint rank, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            FillRandom(normal, state, sizes, rank, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Copies out the elements that positions name along an axis.</summary>
+    public static void Gather(scoped in Borrowed source, nint axis, scoped in Borrowed positions, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* sourceData = &source.Data)
+        fixed (byte* positionsData = &positions.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom sourceLayout;
+            Descriptor sourcePinned;
+            source.Describe(sourceData, (nint*)&sourceLayout, &sourcePinned);
+            LayoutRoom positionsLayout;
+            Descriptor positionsPinned;
+            positions.Describe(positionsData, (nint*)&positionsLayout, &positionsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_gather((nint)(&sourcePinned), axis, (nint)(&positionsPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(source.Owner);
+        GC.KeepAlive(positions.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Copies out the elements that positions name along an axis.</summary>
-    public static void Gather(scoped in Borrowed source, nint axis, scoped in Borrowed positions, scoped in Borrowed destination)
+    public static DenseTensor<T1> Gather<T1>(scoped in Borrowed source, nint axis, scoped in Borrowed positions, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Gather(source, axis, positions, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Copies out what selectors pick.</summary>
+    public static void Index(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* sourceData = &source.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_gather((nint)(&sourcePinned), axis, (nint)(&positionsPinned), (nint)(&destinationPinned));
+            LayoutRoom sourceLayout;
+            Descriptor sourcePinned;
+            source.Describe(sourceData, (nint*)&sourceLayout, &sourcePinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_index((nint)(&sourcePinned), (nint)selectors, count, (nint)(&resultPinned));
         }
         GC.KeepAlive(source.Owner);
-        GC.KeepAlive(positions.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Copies out what selectors pick. A destination that comes with the tally of its shape is fresh, and may be left half-written by an error.</summary>
-    public static void Index(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed destination, nuint* tally, nuint tallyLength)
+    /// <summary>Copies out what selectors pick.</summary>
+    public static DenseTensor<T1> Index<T1>(scoped in Borrowed source, Selector* selectors, nuint count, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_index((nint)(&sourcePinned), (nint)selectors, count, (nint)(&destinationPinned), (nint)tally, tallyLength);
+            Index(source, selectors, count, result.Borrow<T1>());
         }
-        GC.KeepAlive(source.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Writes or adds values to what selectors pick.</summary>
@@ -356,11 +470,15 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* targetData = &target.Data, targetLayout = &Unsafe.As<nint, byte>(ref target.Layout))
-        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
+        fixed (byte* targetData = &target.Data)
+        fixed (byte* valuesData = &values.Data)
         {
-            Descriptor targetPinned = target.Describe(targetData, targetLayout);
-            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
+            LayoutRoom targetLayout;
+            Descriptor targetPinned;
+            target.Describe(targetData, (nint*)&targetLayout, &targetPinned);
+            LayoutRoom valuesLayout;
+            Descriptor valuesPinned;
+            values.Describe(valuesData, (nint*)&valuesLayout, &valuesPinned);
             status = Interop.densor_index_put((nint)(&targetPinned), (nint)selectors, count, (nint)(&valuesPinned), accumulate);
         }
         GC.KeepAlive(target.Owner);
@@ -368,31 +486,21 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>The shape of what selectors pick. The tally takes counts that spare `densor_index` a pass over a mask.</summary>
-    public static void IndexShape(scoped in Borrowed source, Selector* selectors, nuint count, nuint* shape, nuint* tally, nuint tallyLength)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            status = Interop.densor_index_shape((nint)(&sourcePinned), (nint)selectors, count, (nint)shape, (nint)tally, tallyLength);
-        }
-        GC.KeepAlive(source.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
-
     /// <summary>Resizes the last two axes of floats to those of the destination.</summary>
-    public static void Interpolate(scoped in Borrowed maps, uint mode, bool alignCorners, scoped in Borrowed destination)
+    public static void Interpolate(scoped in Borrowed maps, Interpolation interpolation, bool alignCorners, scoped in Borrowed destination)
     {
         Library.Ensure();
         Status status;
-        fixed (void* mapsData = &maps.Data, mapsLayout = &Unsafe.As<nint, byte>(ref maps.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* mapsData = &maps.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor mapsPinned = maps.Describe(mapsData, mapsLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_interpolate((nint)(&mapsPinned), mode, alignCorners, (nint)(&destinationPinned));
+            LayoutRoom mapsLayout;
+            Descriptor mapsPinned;
+            maps.Describe(mapsData, (nint*)&mapsLayout, &mapsPinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
+            status = Interop.densor_interpolate((nint)(&mapsPinned), (uint)interpolation, alignCorners, (nint)(&destinationPinned));
         }
         GC.KeepAlive(maps.Owner);
         GC.KeepAlive(destination.Owner);
@@ -404,13 +512,19 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* firstData = &first.Data)
+        fixed (byte* secondData = &second.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            LayoutRoom firstLayout;
+            Descriptor firstPinned;
+            first.Describe(firstData, (nint*)&firstLayout, &firstPinned);
+            LayoutRoom secondLayout;
+            Descriptor secondPinned;
+            second.Describe(secondData, (nint*)&secondLayout, &secondPinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
             status = Interop.densor_iou((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&destinationPinned));
         }
         GC.KeepAlive(first.Owner);
@@ -419,72 +533,115 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Fills a tensor of rank 1 with evenly spaced values, both ends included.</summary>
-    public static void Linspace(double start, double stop, scoped in Borrowed destination)
+    /// <summary>Evenly spaced values, both ends included.</summary>
+    public static void Linspace(double start, double stop, nuint count, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_linspace(start, stop, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_linspace(start, stop, count, (nint)(&resultPinned));
         }
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Writes the offset of each element that selectors pick to a fresh destination.</summary>
-    public static void Locate(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed destination)
+    /// <summary>Evenly spaced values, both ends included.</summary>
+    public static DenseTensor<T1> Linspace<T1>(double start, double stop, nuint count, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Linspace(start, stop, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>The offset of each element that selectors pick.</summary>
+    public static void Locate(scoped in Borrowed source, Selector* selectors, nuint count, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* sourceData = &source.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_locate((nint)(&sourcePinned), (nint)selectors, count, (nint)(&destinationPinned));
+            LayoutRoom sourceLayout;
+            Descriptor sourcePinned;
+            source.Describe(sourceData, (nint*)&sourceLayout, &sourcePinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_locate((nint)(&sourcePinned), (nint)selectors, count, (nint)(&resultPinned));
         }
         GC.KeepAlive(source.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The offset of each element that selectors pick.</summary>
+    public static DenseTensor<T1> Locate<T1>(scoped in Borrowed source, Selector* selectors, nuint count, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Locate(source, selectors, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Computes a matrix product.</summary>
+    public static void Matmul(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* firstData = &first.Data)
+        fixed (byte* secondData = &second.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom firstLayout;
+            Descriptor firstPinned;
+            first.Describe(firstData, (nint*)&firstLayout, &firstPinned);
+            LayoutRoom secondLayout;
+            Descriptor secondPinned;
+            second.Describe(secondData, (nint*)&secondLayout, &secondPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_matmul((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(first.Owner);
+        GC.KeepAlive(second.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Computes a matrix product.</summary>
-    public static void Matmul(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed destination)
+    public static DenseTensor<T1> Matmul<T1>(scoped in Borrowed first, scoped in Borrowed second, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_matmul((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&destinationPinned));
+            Matmul(first, second, result.Borrow<T1>());
         }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
-    }
+        finally
+        {
+            result.Unpin();
+        }
 
-    /// <summary>Checks a matrix product, and gives its shape.</summary>
-    public static void MatmulShape(scoped in Borrowed first, scoped in Borrowed second, nuint* shape)
-    {
-        Library.Ensure();
-        Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
-        {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
-            status = Interop.densor_matmul_shape((nint)(&firstPinned), (nint)(&secondPinned), (nint)shape);
-        }
-        GC.KeepAlive(first.Owner);
-        GC.KeepAlive(second.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        return (result.Result<T1>());
     }
 
     /// <summary>The most threads that a call uses.</summary>
@@ -503,11 +660,15 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* logitsData = &logits.Data, logitsLayout = &Unsafe.As<nint, byte>(ref logits.Layout))
-        fixed (void* historyData = &history.Data, historyLayout = &Unsafe.As<nint, byte>(ref history.Layout))
+        fixed (byte* logitsData = &logits.Data)
+        fixed (byte* historyData = &history.Data)
         {
-            Descriptor logitsPinned = logits.Describe(logitsData, logitsLayout);
-            Descriptor historyPinned = history.Describe(historyData, historyLayout);
+            LayoutRoom logitsLayout;
+            Descriptor logitsPinned;
+            logits.Describe(logitsData, (nint*)&logitsLayout, &logitsPinned);
+            LayoutRoom historyLayout;
+            Descriptor historyPinned;
+            history.Describe(historyData, (nint*)&historyLayout, &historyPinned);
             status = Interop.densor_next_token((nint)settings, (nint)(&logitsPinned), (nint)(&historyPinned), draw, (nint)token);
         }
         GC.KeepAlive(logits.Owner);
@@ -520,15 +681,23 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* boxesData = &boxes.Data, boxesLayout = &Unsafe.As<nint, byte>(ref boxes.Layout))
-        fixed (void* scoresData = &scores.Data, scoresLayout = &Unsafe.As<nint, byte>(ref scores.Layout))
-        fixed (void* classesData = &classes.Data, classesLayout = &Unsafe.As<nint, byte>(ref classes.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* boxesData = &boxes.Data)
+        fixed (byte* scoresData = &scores.Data)
+        fixed (byte* classesData = &classes.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor boxesPinned = boxes.Describe(boxesData, boxesLayout);
-            Descriptor scoresPinned = scores.Describe(scoresData, scoresLayout);
-            Descriptor classesPinned = classes.Describe(classesData, classesLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
+            LayoutRoom boxesLayout;
+            Descriptor boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            LayoutRoom scoresLayout;
+            Descriptor scoresPinned;
+            scores.Describe(scoresData, (nint*)&scoresLayout, &scoresPinned);
+            LayoutRoom classesLayout;
+            Descriptor classesPinned;
+            classes.Describe(classesData, (nint*)&classesLayout, &classesPinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
             status = Interop.densor_nms((nint)(&boxesPinned), (nint)(&scoresPinned), (nint)(&classesPinned), threshold, (nint)(&destinationPinned), (nint)count);
         }
         GC.KeepAlive(boxes.Owner);
@@ -538,24 +707,44 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Writes the indices of the elements that are not zero, given their tally in order, to a fresh destination.</summary>
-    public static void NonZero(scoped in Borrowed input, nuint* tally, nuint tallyLength, scoped in Borrowed destination)
+    /// <summary>Lists the indices of the elements that are not zero.</summary>
+    public static void NonZero(scoped in Borrowed input, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* inputData = &input.Data, inputLayout = &Unsafe.As<nint, byte>(ref input.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* inputData = &input.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor inputPinned = input.Describe(inputData, inputLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_non_zero((nint)(&inputPinned), (nint)tally, tallyLength, (nint)(&destinationPinned));
+            LayoutRoom inputLayout;
+            Descriptor inputPinned;
+            input.Describe(inputData, (nint*)&inputLayout, &inputPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_non_zero((nint)(&inputPinned), (nint)(&resultPinned));
         }
         GC.KeepAlive(input.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Reads a .npy header from the first bytes of a file.</summary>
+    /// <summary>Lists the indices of the elements that are not zero.</summary>
+    public static DenseTensor<T1> NonZero<T1>(scoped in Borrowed input, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            NonZero(input, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Reads a .npy header from the first bytes of a file. The shape has room for the greatest rank.</summary>
     public static void NpyReadHeader(byte* start, nuint length, NpyHeader* header, nuint* shape)
     {
         Library.Ensure();
@@ -571,9 +760,11 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* tensorData = &tensor.Data, tensorLayout = &Unsafe.As<nint, byte>(ref tensor.Layout))
+        fixed (byte* tensorData = &tensor.Data)
         {
-            Descriptor tensorPinned = tensor.Describe(tensorData, tensorLayout);
+            LayoutRoom tensorLayout;
+            Descriptor tensorPinned;
+            tensor.Describe(tensorData, (nint*)&tensorLayout, &tensorPinned);
             status = Interop.densor_npy_write_header((nint)(&tensorPinned), (nint)bytes, capacity, (nint)length);
         }
         GC.KeepAlive(tensor.Owner);
@@ -585,11 +776,15 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* viewData = &view.Data, viewLayout = &Unsafe.As<nint, byte>(ref view.Layout))
-        fixed (void* likeData = &like.Data, likeLayout = &Unsafe.As<nint, byte>(ref like.Layout))
+        fixed (byte* viewData = &view.Data)
+        fixed (byte* likeData = &like.Data)
         {
-            Descriptor viewPinned = view.Describe(viewData, viewLayout);
-            Descriptor likePinned = like.Describe(likeData, likeLayout);
+            LayoutRoom viewLayout;
+            Descriptor viewPinned;
+            view.Describe(viewData, (nint*)&viewLayout, &viewPinned);
+            LayoutRoom likeLayout;
+            Descriptor likePinned;
+            like.Describe(likeData, (nint*)&likeLayout, &likePinned);
             status = Interop.densor_offsets((nint)(&viewPinned), (nint)(&likePinned), first, (nint)offsets, count);
         }
         GC.KeepAlive(view.Owner);
@@ -602,11 +797,15 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* firstData = &first.Data, firstLayout = &Unsafe.As<nint, byte>(ref first.Layout))
-        fixed (void* secondData = &second.Data, secondLayout = &Unsafe.As<nint, byte>(ref second.Layout))
+        fixed (byte* firstData = &first.Data)
+        fixed (byte* secondData = &second.Data)
         {
-            Descriptor firstPinned = first.Describe(firstData, firstLayout);
-            Descriptor secondPinned = second.Describe(secondData, secondLayout);
+            LayoutRoom firstLayout;
+            Descriptor firstPinned;
+            first.Describe(firstData, (nint*)&firstLayout, &firstPinned);
+            LayoutRoom secondLayout;
+            Descriptor secondPinned;
+            second.Describe(secondData, (nint*)&secondLayout, &secondPinned);
             status = Interop.densor_overlap((nint)(&firstPinned), (nint)(&secondPinned), (nint)overlap);
         }
         GC.KeepAlive(first.Owner);
@@ -637,64 +836,122 @@ internal static unsafe class Kernels
     }
 
     /// <summary>Makes one slot of a model's batch from an image. The terms are three offsets, then three divisors.</summary>
-    public static void Preprocess(scoped in Borrowed image, uint resampling, Placement* rows, Placement* columns, byte fill, float* terms, uint slot, scoped in Borrowed batch)
+    public static void Preprocess(scoped in Borrowed image, Resampling resampling, Placement* rows, Placement* columns, byte fill, float* terms, uint slot, scoped in Borrowed batch)
     {
         Library.Ensure();
         Status status;
-        fixed (void* imageData = &image.Data, imageLayout = &Unsafe.As<nint, byte>(ref image.Layout))
-        fixed (void* batchData = &batch.Data, batchLayout = &Unsafe.As<nint, byte>(ref batch.Layout))
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* batchData = &batch.Data)
         {
-            Descriptor imagePinned = image.Describe(imageData, imageLayout);
-            Descriptor batchPinned = batch.Describe(batchData, batchLayout);
-            status = Interop.densor_preprocess((nint)(&imagePinned), resampling, (nint)rows, (nint)columns, fill, (nint)terms, slot, (nint)(&batchPinned));
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom batchLayout;
+            Descriptor batchPinned;
+            batch.Describe(batchData, (nint*)&batchLayout, &batchPinned);
+            status = Interop.densor_preprocess((nint)(&imagePinned), (uint)resampling, (nint)rows, (nint)columns, fill, (nint)terms, slot, (nint)(&batchPinned));
         }
         GC.KeepAlive(image.Owner);
         GC.KeepAlive(batch.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Changes the rate of the last axis.</summary>
-    public static void Resample(scoped in Borrowed waves, long fromRate, long toRate, scoped in Borrowed destination)
+    /// <summary>Puts the elements along an axis, or the best `k` of them, in order.</summary>
+    public static void Rank(AxisOp axisOp, scoped in Borrowed input, nint axis, nint k, bool greatestFirst, scoped in Borrowed values, scoped in Borrowed positions)
     {
         Library.Ensure();
         Status status;
-        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* inputData = &input.Data)
+        fixed (byte* valuesData = &values.Data)
+        fixed (byte* positionsData = &positions.Data)
         {
-            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_resample((nint)(&wavesPinned), fromRate, toRate, (nint)(&destinationPinned));
+            LayoutRoom inputLayout;
+            Descriptor inputPinned;
+            input.Describe(inputData, (nint*)&inputLayout, &inputPinned);
+            LayoutRoom valuesLayout;
+            Output valuesPinned;
+            values.Describe(valuesData, (nint*)&valuesLayout, &valuesPinned);
+            LayoutRoom positionsLayout;
+            Output positionsPinned;
+            positions.Describe(positionsData, (nint*)&positionsLayout, &positionsPinned);
+            status = Interop.densor_rank((uint)axisOp, (nint)(&inputPinned), axis, k, greatestFirst, (nint)(&valuesPinned), (nint)(&positionsPinned));
         }
-        GC.KeepAlive(waves.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(input.Owner);
+        GC.KeepAlive(values.Owner);
+        GC.KeepAlive(positions.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Checks a change of rate, and gives its result's shape.</summary>
-    public static void ResampleShape(scoped in Borrowed waves, long fromRate, long toRate, nuint* shape)
+    /// <summary>Puts the elements along an axis, or the best `k` of them, in order.</summary>
+    public static (DenseTensor<T1>, DenseTensor<T2>) Rank<T1, T2>(AxisOp axisOp, scoped in Borrowed input, nint axis, nint k, bool greatestFirst, Layout likeLayout = default)
+    {
+        var values = Allocation.Of<T1>(likeLayout);
+        var positions = Allocation.Of<T2>(likeLayout);
+        try
+        {
+            Rank(axisOp, input, axis, k, greatestFirst, values.Borrow<T1>(), positions.Borrow<T2>());
+        }
+        finally
+        {
+            values.Unpin();
+            positions.Unpin();
+        }
+
+        return (values.Result<T1>(), positions.Result<T2>());
+    }
+
+    /// <summary>Changes the rate of the last axis.</summary>
+    public static void Resample(scoped in Borrowed waves, long fromRate, long toRate, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* wavesData = &waves.Data, wavesLayout = &Unsafe.As<nint, byte>(ref waves.Layout))
+        fixed (byte* wavesData = &waves.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor wavesPinned = waves.Describe(wavesData, wavesLayout);
-            status = Interop.densor_resample_shape((nint)(&wavesPinned), fromRate, toRate, (nint)shape);
+            LayoutRoom wavesLayout;
+            Descriptor wavesPinned;
+            waves.Describe(wavesData, (nint*)&wavesLayout, &wavesPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_resample((nint)(&wavesPinned), fromRate, toRate, (nint)(&resultPinned));
         }
         GC.KeepAlive(waves.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Changes the rate of the last axis.</summary>
+    public static DenseTensor<T1> Resample<T1>(scoped in Borrowed waves, long fromRate, long toRate, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Resample(waves, fromRate, toRate, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Resizes an image to the size of the destination.</summary>
-    public static void Resize(scoped in Borrowed image, uint resampling, scoped in Borrowed destination)
+    public static void Resize(scoped in Borrowed image, Resampling resampling, scoped in Borrowed destination)
     {
         Library.Ensure();
         Status status;
-        fixed (void* imageData = &image.Data, imageLayout = &Unsafe.As<nint, byte>(ref image.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* destinationData = &destination.Data)
         {
-            Descriptor imagePinned = image.Describe(imageData, imageLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_resize((nint)(&imagePinned), resampling, (nint)(&destinationPinned));
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom destinationLayout;
+            Descriptor destinationPinned;
+            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
+            status = Interop.densor_resize((nint)(&imagePinned), (uint)resampling, (nint)(&destinationPinned));
         }
         GC.KeepAlive(image.Owner);
         GC.KeepAlive(destination.Owner);
@@ -706,13 +963,19 @@ internal static unsafe class Kernels
     {
         Library.Ensure();
         Status status;
-        fixed (void* targetData = &target.Data, targetLayout = &Unsafe.As<nint, byte>(ref target.Layout))
-        fixed (void* positionsData = &positions.Data, positionsLayout = &Unsafe.As<nint, byte>(ref positions.Layout))
-        fixed (void* valuesData = &values.Data, valuesLayout = &Unsafe.As<nint, byte>(ref values.Layout))
+        fixed (byte* targetData = &target.Data)
+        fixed (byte* positionsData = &positions.Data)
+        fixed (byte* valuesData = &values.Data)
         {
-            Descriptor targetPinned = target.Describe(targetData, targetLayout);
-            Descriptor positionsPinned = positions.Describe(positionsData, positionsLayout);
-            Descriptor valuesPinned = values.Describe(valuesData, valuesLayout);
+            LayoutRoom targetLayout;
+            Descriptor targetPinned;
+            target.Describe(targetData, (nint*)&targetLayout, &targetPinned);
+            LayoutRoom positionsLayout;
+            Descriptor positionsPinned;
+            positions.Describe(positionsData, (nint*)&positionsLayout, &positionsPinned);
+            LayoutRoom valuesLayout;
+            Descriptor valuesPinned;
+            values.Describe(valuesData, (nint*)&valuesLayout, &valuesPinned);
             status = Interop.densor_scatter((nint)(&targetPinned), axis, (nint)(&positionsPinned), (nint)(&valuesPinned));
         }
         GC.KeepAlive(target.Owner);
@@ -721,13 +984,13 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Stores the state of a new generator, in so many words.</summary>
-    public static void SeedRandom(long seed, uint* state, nuint words)
+    /// <summary>Stores the state of a new generator.</summary>
+    public static void SeedRandom(long seed, uint* state)
     {
         Library.Ensure();
         Status status;
         {
-            status = Interop.densor_seed_random(seed, (nint)state, words);
+            status = Interop.densor_seed_random(seed, (nint)state);
         }
         if (status != Status.Ok) Library.Throw(status);
     }
@@ -754,40 +1017,82 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Writes the probability of each token.</summary>
-    public static void TokenProbabilities(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, scoped in Borrowed destination)
+    /// <summary>Gives the probability of each token.</summary>
+    public static void TokenProbabilities(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (void* logitsData = &logits.Data, logitsLayout = &Unsafe.As<nint, byte>(ref logits.Layout))
-        fixed (void* historyData = &history.Data, historyLayout = &Unsafe.As<nint, byte>(ref history.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        fixed (byte* logitsData = &logits.Data)
+        fixed (byte* historyData = &history.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            Descriptor logitsPinned = logits.Describe(logitsData, logitsLayout);
-            Descriptor historyPinned = history.Describe(historyData, historyLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_token_probabilities((nint)settings, (nint)(&logitsPinned), (nint)(&historyPinned), (nint)(&destinationPinned));
+            LayoutRoom logitsLayout;
+            Descriptor logitsPinned;
+            logits.Describe(logitsData, (nint*)&logitsLayout, &logitsPinned);
+            LayoutRoom historyLayout;
+            Descriptor historyPinned;
+            history.Describe(historyData, (nint*)&historyLayout, &historyPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_token_probabilities((nint)settings, (nint)(&logitsPinned), (nint)(&historyPinned), (nint)(&resultPinned));
         }
         GC.KeepAlive(logits.Owner);
         GC.KeepAlive(history.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Gives the probability of each token.</summary>
+    public static DenseTensor<T1> TokenProbabilities<T1>(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            TokenProbabilities(settings, logits, history, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Copies the upper or lower triangle of each matrix, with zeros elsewhere.</summary>
+    public static void Triangle(scoped in Borrowed source, nint diagonal, bool upper, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* sourceData = &source.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom sourceLayout;
+            Descriptor sourcePinned;
+            source.Describe(sourceData, (nint*)&sourceLayout, &sourcePinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_triangle((nint)(&sourcePinned), diagonal, upper, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(source.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Copies the upper or lower triangle of each matrix, with zeros elsewhere.</summary>
-    public static void Triangle(scoped in Borrowed source, nint diagonal, bool upper, scoped in Borrowed destination)
+    public static DenseTensor<T1> Triangle<T1>(scoped in Borrowed source, nint diagonal, bool upper, Layout likeLayout = default)
     {
-        Library.Ensure();
-        Status status;
-        fixed (void* sourceData = &source.Data, sourceLayout = &Unsafe.As<nint, byte>(ref source.Layout))
-        fixed (void* destinationData = &destination.Data, destinationLayout = &Unsafe.As<nint, byte>(ref destination.Layout))
+        var result = Allocation.Of<T1>(likeLayout);
+        try
         {
-            Descriptor sourcePinned = source.Describe(sourceData, sourceLayout);
-            Descriptor destinationPinned = destination.Describe(destinationData, destinationLayout);
-            status = Interop.densor_triangle((nint)(&sourcePinned), diagonal, upper, (nint)(&destinationPinned));
+            Triangle(source, diagonal, upper, result.Borrow<T1>());
         }
-        GC.KeepAlive(source.Owner);
-        GC.KeepAlive(destination.Owner);
-        if (status != Status.Ok) Library.Throw(status);
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 }

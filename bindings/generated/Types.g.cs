@@ -3,8 +3,30 @@
 // </auto-generated>
 #nullable enable
 using System.Runtime.InteropServices;
+using BoxFormat = Densor.Vision.BoxFormat;
+using Interpolation = Densor.Vision.Interpolation;
+using Resampling = Densor.Vision.Resampling;
 
 namespace Densor.Native;
+
+/// <summary>The numbers that both languages know.</summary>
+internal static class Constants
+{
+    /// <summary>The most axes that a tensor may have.</summary>
+    public const int MaxRank = 32;
+    /// <summary>The most pixels along a side of an image.</summary>
+    public const int MaxSide = 1048576;
+    /// <summary>The most operations in one expression.</summary>
+    public const int MaxSteps = 128;
+    /// <summary>The most tensors that one expression reads.</summary>
+    public const int MaxTensors = 32;
+    /// <summary>The most elements that one call visits.</summary>
+    public const long MaxVisits = 68719476736;
+    /// <summary>The length of a generator's state.</summary>
+    public const int RandomStateWords = 627;
+    /// <summary>What the operations' codes mean. The API guard covers it, and so refuses a library with another table.</summary>
+    public const long TableHash = 4969537731448535966;
+}
 
 /// <summary>An operation along an axis.</summary>
 internal enum AxisOp : uint
@@ -138,6 +160,7 @@ internal enum Status : byte
     OutOfMemory = 6,
     Panic = 7,
     DivideByZero = 8,
+    NotAllocated = 9,
 }
 
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>
@@ -159,13 +182,6 @@ internal unsafe struct Descriptor
     public OperandKind OperandKind;
 }
 
-/// <summary>A tensor that an expression reads.</summary>
-[StructLayout(LayoutKind.Sequential)]
-internal unsafe struct ExpressionTensor
-{
-    public Descriptor Pinned;
-}
-
 /// <summary>The settings of mel features. A kind ignores those that it fixes itself.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct FeatureSettings
@@ -177,15 +193,33 @@ internal unsafe struct FeatureSettings
     public FeatureKind FeatureKind;
 }
 
+/// <summary>One of a list of tensors.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ListedTensor
+{
+    public Descriptor Pinned;
+}
+
 /// <summary>What the start of a .npy file says.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct NpyHeader
 {
     /// <summary>If not zero, the header has at least this many bytes, and nothing else is known yet.</summary>
     public nuint Needs;
+    public nuint Rank;
     public DType DType;
     public byte FortranOrder;
     public byte BigEndian;
+}
+
+/// <summary>Where a result goes.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Output
+{
+    /// <summary>The destination. For a new tensor it gives the type of the elements, and the rest is C#'s own.</summary>
+    public Descriptor Tensor;
+    /// <summary>Null for a destination, or else the function that makes and pins a new tensor.</summary>
+    public byte* Allocate;
 }
 
 /// <summary>Where the pixels along one axis of an image go in a model's input.</summary>

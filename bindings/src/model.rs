@@ -6,16 +6,21 @@ use densor::raw::ops::row::Row;
 use densor::raw::ops::table::{AxisOp, ElementwiseOp};
 use densor_ffi::{Status, code_of, csharp_type};
 use interoptopus::inventory::{RustInventory, TypeId};
-use interoptopus::lang::meta::Docs;
-use interoptopus::lang::types::{TypeKind, VariantKind};
+use interoptopus::lang::constant::Value;
+use interoptopus::lang::meta::{Docs, Emission, FileEmission, Module};
+use interoptopus::lang::types::{PrimitiveValue, TypeKind, VariantKind};
 use serde::Serialize;
 
 // The templates declare `Status`, the one enum that crosses as itself, as a byte.
 const _: () = assert!(size_of::<Status>() == 1);
 
+/// Where an enum may be public.
+const NAMESPACES: [&str; 4] = ["Densor", "Densor.Audio", "Densor.Generation", "Densor.Vision"];
+
 #[derive(Serialize)]
 pub struct Model {
     enums: Vec<Declaration>,
+    constants: Vec<Member>,
     structs: Vec<Declaration>,
     /// The exports that return a status.
     functions: Vec<Declaration>,
@@ -24,12 +29,16 @@ pub struct Model {
     along_axis: Vec<Operation>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Declaration {
     name: String,
+    /// Where it is public, if it is.
+    namespace: &'static str,
     export: String,
     summary: String,
     members: Vec<Member>,
+    /// The names of a function's outputs.
+    outputs: Vec<String>,
 }
 
 /// A variant, a field or a parameter.
@@ -40,7 +49,7 @@ struct Member {
     ty: String,
     /// The type that the raw layer takes it as.
     raw: String,
-    value: isize,
+    value: String,
 }
 
 fn pascal_case(snake: &str) -> String {
@@ -51,8 +60,44 @@ fn camel_case(snake: &str) -> String {
     snake[..1].to_owned() + &pascal_case(snake)[1..]
 }
 
+/// The comment of a public enum is XML already.
+fn xml(docs: &Docs) -> String {
+    docs.lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ")
+}
+
 fn summary(docs: &Docs) -> String {
-    docs.lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ").replace('<', "&lt;")
+    xml(docs).replace('&', "&amp;").replace('<', "&lt;")
+}
+
+fn namespace(emission: &Emission) -> &'static str {
+    let Emission::FileEmission(FileEmission::CustomModule(module)) = emission else { return "" };
+    NAMESPACES.into_iter().find(|name| Module::from_str(name) == *module).expect("a namespace of Densor")
+}
+
+/// A whole number is an `int` where it fits one.
+fn constants(inventory: &RustInventory) -> Vec<Member> {
+    let mut all = Vec::from_iter(inventory.constants.values().map(|constant| {
+        let whole = |value: i128| {
+            let ty = if i32::try_from(value).is_ok() {
+                "int"
+            } else if i64::try_from(value).is_ok() {
+                "long"
+            } else {
+                "ulong"
+            };
+            (ty, value.to_string())
+        };
+        let (ty, value) = match constant.value {
+            Value::Primitive(PrimitiveValue::Usize(value)) => whole(value as i128),
+            Value::Primitive(PrimitiveValue::U64(value)) => whole(value.into()),
+            Value::Primitive(PrimitiveValue::F64(value)) => ("double", format!("{value:?}")),
+            _ => panic!("{} must be a usize, a u64 or an f64", constant.name),
+        };
+        let name = pascal_case(&constant.name.to_lowercase());
+        Member { name, summary: summary(&constant.docs), ty: ty.into(), value, ..Member::default() }
+    }));
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+    all
 }
 
 fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
@@ -60,6 +105,7 @@ fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
     match (&ty.kind, ty.name.as_str()) {
         (TypeKind::ReadPointer(target) | TypeKind::ReadWritePointer(target), _) => type_name(inventory, target) + "*",
         (_, "u8") => "byte".into(),
+        (_, "u16") => "ushort".into(),
         (_, "i16") => "short".into(),
         (_, "u32") => "uint".into(),
         (_, "i32") => "int".into(),
@@ -77,8 +123,9 @@ fn type_name(inventory: &RustInventory, id: &TypeId) -> String {
 fn typed(inventory: &RustInventory, name: &str, id: &TypeId) -> Member {
     let (raw, named) = (type_name(inventory, id), pascal_case(name));
     let exported = inventory.types.values().filter(|ty| matches!(ty.kind, TypeKind::Enum(_)));
-    let mut enums = exported.map(|ty| ty.name.as_str()).chain(["DType", "ElementwiseOp", "AxisOp"]);
-    let ty = enums.find(|name| raw == "uint" && named.ends_with(name)).unwrap_or(&raw).to_owned();
+    let enums = exported.map(|ty| ty.name.as_str()).chain(["DType", "ElementwiseOp", "AxisOp"]);
+    let longest = enums.filter(|name| raw == "uint" && named.ends_with(name)).max_by_key(|name| name.len());
+    let ty = longest.unwrap_or(&raw).to_owned();
     Member { ty, raw: if raw.ends_with('*') { "nint".into() } else { raw }, ..Member::default() }
 }
 
@@ -89,16 +136,24 @@ impl Model {
             name,
             export: export.into(),
             summary: summary(docs),
+            outputs: members.iter().filter(|it| it.ty == "Output*").map(|it| it.name.clone()).collect(),
             members,
+            ..Declaration::default()
         };
         for ty in inventory.types.values() {
             match &ty.kind {
                 TypeKind::Enum(it) => {
                     let variants = it.variants.iter().map(|variant| match variant.kind {
-                        VariantKind::Unit(value) => Member { name: variant.name.clone(), value, ..Member::default() },
+                        VariantKind::Unit(value) => Member {
+                            name: variant.name.clone(),
+                            summary: xml(&variant.docs),
+                            value: value.to_string(),
+                            ..Member::default()
+                        },
                         VariantKind::Tuple(_) => panic!("{}::{} carries data", ty.name, variant.name),
                     });
-                    enums.push(declare(&ty.name, ty.name.clone(), &ty.docs, variants.collect()));
+                    let plain = declare(&ty.name, ty.name.clone(), &ty.docs, variants.collect());
+                    enums.push(Declaration { namespace: namespace(&ty.emission), summary: xml(&ty.docs), ..plain });
                 }
                 TypeKind::Struct(it) => {
                     let fields = it.fields.iter().map(|field| Member {
@@ -124,13 +179,13 @@ impl Model {
         let dtypes = Vec::from(DType::ALL.map(|dtype| Member {
             name: format!("{dtype:?}"),
             ty: csharp_type(dtype).into(),
-            value: code_of(dtype) as isize,
+            value: code_of(dtype).to_string(),
             ..Member::default()
         }));
         let codes = |rows: &[Row]| {
             rows.iter()
-                .zip(0..)
-                .map(|(row, value)| Member { name: row.name.into(), value, ..Member::default() })
+                .enumerate()
+                .map(|(code, row)| Member { name: row.name.into(), value: code.to_string(), ..Member::default() })
                 .collect()
         };
         for (name, summary, members) in [
@@ -138,14 +193,14 @@ impl Model {
             ("ElementwiseOp", "An operation on each element.", codes(ElementwiseOp::ROWS)),
             ("AxisOp", "An operation along an axis.", codes(AxisOp::ROWS)),
         ] {
-            enums.push(Declaration { name: name.into(), export: name.into(), summary: summary.into(), members });
+            enums.push(Declaration { name: name.into(), summary: summary.into(), members, ..Declaration::default() });
         }
         for declarations in [&mut enums, &mut structs, &mut functions] {
             declarations.sort_by(|a, b| a.name.cmp(&b.name));
         }
         let [elementwise, along_axis] =
             [ElementwiseOp::ROWS, AxisOp::ROWS].map(|rows| rows.iter().map(Operation::from).collect());
-        Self { enums, structs, functions, dtypes, elementwise, along_axis }
+        Self { enums, constants: constants(inventory), structs, functions, dtypes, elementwise, along_axis }
     }
 
     pub fn type_names(&self) -> impl Iterator<Item = &str> {

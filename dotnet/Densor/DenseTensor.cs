@@ -39,16 +39,18 @@ public sealed class DenseTensor<T> : Tensor<T>
     }
 
     private DenseTensor(Layout dense)
-        : base(new T[Layout.Count(dense.Dimensions)], dense) => AdviseFresh();
+        : base(new Storage<T>(new T[Layout.Count(dense.Dimensions)]), dense) => AdviseFresh();
 
     /// <summary>The elements in flat order. The memory is the tensor's own.</summary>
     public Memory<T> Buffer => Memory;
 
-    /// <summary>A tensor that holds old data: it must not reach a user until all of it is written.</summary>
-    internal static DenseTensor<T> Unwritten(ReadOnlySpan<nint> dimensions, bool reverseStride = false)
+    internal override Layout DenseLayout => Layout;
+
+    /// <summary>For C# to fill. It holds old data, and must not reach a user until all of it is written.</summary>
+    internal static DenseTensor<T> Unwritten(ReadOnlySpan<int> dimensions, bool reverseStride = false)
     {
         Layout dense = Layout.Sized(dimensions).Dense(reverseStride);
-        var tensor = new DenseTensor<T>(GC.AllocateUninitializedArray<T>((int)Layout.Count(dimensions)), dense);
+        var tensor = new DenseTensor<T>(new Storage<T>(GC.AllocateUninitializedArray<T>((int)Layout.Count(dimensions))), dense);
         tensor.AdviseFresh();
         return tensor;
     }

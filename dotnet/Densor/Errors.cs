@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Globalization;
 using Densor.Native;
 
@@ -8,6 +9,9 @@ internal static class Errors
 {
     public static ArgumentException Argument(FormattableString message, string? parameter = null) =>
         new(FormattableString.Invariant(message), parameter);
+
+    [DoesNotReturn]
+    public static int ThrowRank(int rank) => throw Argument($"rank {rank} is above the limit of {Constants.MaxRank}");
 
     public static Exception Index(FormattableString message) => Library.Exception(Status.Index, FormattableString.Invariant(message));
 

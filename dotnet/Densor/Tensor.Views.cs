@@ -42,8 +42,8 @@ public partial class Tensor<T>
     public Tensor<T> Squeeze(int axis)
     {
         axis = CheckAxis(axis, nameof(axis));
-        ReadOnlySpan<nint> sizes = Layout.Dimensions, strides = Layout.Strides;
-        nint[] axes = Rank > 0 && sizes[axis] == 1 ? [.. sizes[..axis], .. sizes[(axis + 1)..], .. strides[..axis], .. strides[(axis + 1)..]] : Layout.Axes;
+        ReadOnlySpan<int> sizes = Layout.Dimensions, strides = Layout.Strides;
+        int[] axes = Rank > 0 && sizes[axis] == 1 ? [.. sizes[..axis], .. sizes[(axis + 1)..], .. strides[..axis], .. strides[(axis + 1)..]] : Layout.Axes;
         return View(new Layout(axes, Layout.Offset));
     }
 
@@ -52,7 +52,7 @@ public partial class Tensor<T>
     public Tensor<T> Unsqueeze(int axis)
     {
         axis = Layout.CheckAxis(axis, Layout.CheckRank(Rank + 1), nameof(axis));
-        ReadOnlySpan<nint> sizes = Layout.Dimensions, strides = Layout.Strides;
+        ReadOnlySpan<int> sizes = Layout.Dimensions, strides = Layout.Strides;
         return View(new Layout([.. sizes[..axis], 1, .. sizes[axis..], .. strides[..axis], 0, .. strides[axis..]], Layout.Offset));
     }
 
@@ -104,7 +104,7 @@ public partial class Tensor<T>
         {
             long stepBytes = Dimensions[axis] > 1 && Length > 0 ? Strides[axis] * size : 0;
             fits &= stepBytes % newSize == 0;
-            (layout.Dimensions[axis], layout.Strides[axis]) = (Dimensions[axis], (nint)(stepBytes / newSize));
+            (layout.Dimensions[axis], layout.Strides[axis]) = (Dimensions[axis], (int)(stepBytes / newSize));
             below -= Math.Min(0, stepBytes * (Dimensions[axis] - 1));
             above += Math.Max(0, stepBytes * (Dimensions[axis] - 1));
         }
@@ -116,7 +116,7 @@ public partial class Tensor<T>
 
         if (newSize < size)
         {
-            (layout.Dimensions[^1], layout.Strides[^1]) = ((nint)parts, 1);
+            (layout.Dimensions[^1], layout.Strides[^1]) = ((int)parts, 1);
         }
 
         long length = Length == 0 ? 0 : (below + above) / newSize;

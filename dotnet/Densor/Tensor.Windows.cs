@@ -81,7 +81,7 @@ public partial class Tensor<T>
             return CheckedView(new Layout([size, 1], Layout.Offset));
         }
 
-        nint windows = ((nint)(length - size) / step) + 1;
+        int windows = Shapes.Size(((length - size) / step) + 1L);
         Layout layout = Layout.Sized([.. Layout.Dimensions[..axis], windows, .. Layout.Dimensions[(axis + 1)..], size]);
         Layout.Strides.CopyTo(layout.Strides);
         // A step that leaves the axis is never taken, and could overflow.

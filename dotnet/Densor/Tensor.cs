@@ -6,39 +6,34 @@ namespace Densor;
 /// <summary>A tensor of any element type, and the home of the static operations. No tensor needs disposing.</summary>
 public abstract partial class Tensor
 {
-    /// <summary>The sizes and strides again, as users see them.</summary>
-    private readonly int[] _axes;
-
     private protected Tensor(Layout layout)
     {
         Layout = layout;
         Length = Layout.Count(layout.Dimensions);
-        _axes = new int[layout.Axes.Length];
-        for (int i = 0; i < _axes.Length; i++)
-        {
-            _axes[i] = (int)layout.Axes[i];
-        }
     }
 
     /// <summary>The type of the elements.</summary>
     public abstract Type ElementType { get; }
 
     /// <summary>The number of axes, from 0 to 32.</summary>
-    public int Rank => _axes.Length >> 1;
+    public int Rank => Layout.Rank;
 
     /// <summary>The number of elements: 1 for rank 0, and 0 if any axis is empty.</summary>
     public long Length { get; }
 
     /// <summary>The size of each axis.</summary>
-    public ReadOnlySpan<int> Dimensions => _axes.AsSpan(0, Rank);
+    public ReadOnlySpan<int> Dimensions => Layout.Dimensions;
 
     /// <summary>How many elements apart neighbours along each axis are in memory. A view's may be negative or zero.</summary>
-    public ReadOnlySpan<int> Strides => _axes.AsSpan(Rank);
+    public ReadOnlySpan<int> Strides => Layout.Strides;
 
     /// <summary>Whether storage and flat order are column-major. Only a <see cref="DenseTensor{T}"/>'s can be.</summary>
     public bool IsReversedStride => Layout.IsReversed;
 
     internal Layout Layout { get; }
+
+    /// <summary>The layout for a new result of this shape to share, if this tensor is dense.</summary>
+    internal virtual Layout DenseLayout => default;
 
     internal abstract DType DType { get; }
 
@@ -107,13 +102,12 @@ public abstract partial class Tensor
         return FromMemory(new PointerMemory<T>(data, length).Memory, dimensions, strides, offset);
     }
 
-    /// <summary>Refuses a loop over a view that repeats its elements so often that it would take hours. The kernels have the same limit.</summary>
+    /// <summary>Refuses a loop over a view that repeats its elements so often that it would take hours.</summary>
     internal void CheckVisits()
     {
-        const long Most = 1L << 36;
-        if (Length > Most)
+        if (Length > Constants.MaxVisits)
         {
-            throw Errors.Argument($"shape {Errors.List(Dimensions)} has more than {Most} elements, the most that one call visits");
+            throw Errors.Argument($"shape {Errors.List(Dimensions)} has more than {Constants.MaxVisits} elements, the most that one call visits");
         }
     }
 
@@ -129,7 +123,7 @@ public abstract partial class Tensor
     }
 
     /// <summary>Checks a tensor of any type that is written in several steps, before the first of them.</summary>
-    private protected static void CheckDestination(Tensor destination, ReadOnlySpan<nint> result)
+    private protected static void CheckDestination(Tensor destination, ReadOnlySpan<int> result)
     {
         ArgumentNullException.ThrowIfNull(destination);
         Shapes.CheckDestination(destination.Layout.Dimensions, result);

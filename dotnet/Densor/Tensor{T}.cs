@@ -1,3 +1,4 @@
+using System.Buffers;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using Densor.Native;
@@ -24,7 +25,6 @@ public partial class Tensor<T> : Tensor
         : base(layout)
     {
         _storage = storage;
-        _inline = new InlineLayout(layout, storage.Array is null ? null : storage.ArrayStart);
     }
 
     /// <inheritdoc/>
@@ -52,6 +52,9 @@ public partial class Tensor<T> : Tensor
         Numeric<T>();
         return Borrow();
     }
+
+    /// <summary>Pins all the memory that the layout lies in.</summary>
+    internal MemoryHandle Pin() => Memory.Pin();
 
     /// <summary>Another layout within the same memory.</summary>
     internal Tensor<T> View(Layout layout) => new(_storage, layout);

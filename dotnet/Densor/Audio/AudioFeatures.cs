@@ -54,11 +54,7 @@ public sealed class AudioFeatures
     {
         ArgumentNullException.ThrowIfNull(waves);
         FeatureSettings settings = _settings;
-        NativeShape shape;
-        Kernels.FeaturesShape(&settings, waves.Borrow(), (nuint*)&shape);
-        DenseTensor<float> result = DenseTensor<float>.Unwritten(shape.Dimensions);
-        Run(waves, result);
-        return result;
+        return Kernels.Features<float>(&settings, waves.Borrow());
     }
 
     /// <summary>Writes what <see cref="Run(Tensor{float})"/> gives to a destination.</summary>

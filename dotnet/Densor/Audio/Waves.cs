@@ -11,14 +11,10 @@ public static class Waves
     /// <param name="toRate">The result's rate, within the same limits. Equal rates give a copy.</param>
     /// <returns>A new tensor, whose last axis is longer by the ratio of the rates, rounded up.</returns>
     /// <exception cref="ArgumentException">A rate is outside its limits, the rank is 0, or an array cannot hold the result.</exception>
-    public static unsafe DenseTensor<float> Resample(this Tensor<float> waves, int fromRate, int toRate)
+    public static DenseTensor<float> Resample(this Tensor<float> waves, int fromRate, int toRate)
     {
         ArgumentNullException.ThrowIfNull(waves);
-        NativeShape shape;
-        Kernels.ResampleShape(waves.Borrow(), fromRate, toRate, (nuint*)&shape);
-        DenseTensor<float> result = DenseTensor<float>.Unwritten(shape.Dimensions);
-        waves.Resample(fromRate, toRate, result);
-        return result;
+        return Kernels.Resample<float>(waves.Borrow(), fromRate, toRate);
     }
 
     /// <summary>Writes what <see cref="Resample(Tensor{float}, int, int)"/> gives to a destination.</summary>

@@ -12,7 +12,7 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
 
     private readonly Stream _stream;
     private readonly NpyHeader _header;
-    private readonly NativeShape _shape;
+    private readonly nint[] _shape;
     private DType? _expected;
 
     public unsafe NpyReader(Stream stream)
@@ -21,12 +21,12 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
         _stream = stream;
         (byte[] start, int length, bool ended) = ([], 0, false);
         NpyHeader header;
-        NativeShape shape = default;
+        nint* shape = stackalloc nint[Constants.MaxRank];
         while (true)
         {
             fixed (byte* bytes = start)
             {
-                Kernels.NpyReadHeader(bytes, (nuint)length, &header, (nuint*)&shape);
+                Kernels.NpyReadHeader(bytes, (nuint)length, &header, (nuint*)shape);
             }
 
             if (header.Needs == 0)
@@ -44,7 +44,7 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
             ended = length < start.Length;
         }
 
-        (_header, _shape) = (header, shape);
+        (_header, _shape) = (header, new ReadOnlySpan<nint>(shape, (int)header.Rank).ToArray());
     }
 
     public Tensor Read(DType? expected)
@@ -70,7 +70,7 @@ internal sealed class NpyReader : IDTypeVisitor<Tensor>
         Layout layout;
         try
         {
-            layout = Layout.Sized(_shape.Dimensions).Dense(reverseStride: _header.FortranOrder != 0);
+            layout = Layout.Sized(_shape).Dense(reverseStride: _header.FortranOrder != 0);
         }
         catch (ArgumentException tooLarge)
         {

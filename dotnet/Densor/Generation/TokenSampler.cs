@@ -42,11 +42,10 @@ public sealed record TokenSampler
     /// <param name="logits">One for each token, in rank 1. Minus infinity rules a token out, and tokens at plus infinity share all the probability.</param>
     /// <param name="history">The ids so far, for the repetition penalty. Those past the logits are skipped.</param>
     /// <exception cref="ArgumentException">The rank is not 1, a logit is NaN, all are ruled out, or an id of the history is negative.</exception>
-    public DenseTensor<float> Probabilities(Tensor<float> logits, ReadOnlySpan<long> history)
+    public unsafe DenseTensor<float> Probabilities(Tensor<float> logits, ReadOnlySpan<long> history)
     {
-        DenseTensor<float> result = DenseTensor<float>.Unwritten(Checked(logits).Layout.Dimensions);
-        Probabilities(logits, history, result);
-        return result;
+        SamplerSettings settings = Settings;
+        return Kernels.TokenProbabilities<float>(&settings, Checked(logits).Borrow(), Borrowed.Of(history, [history.Length, 1]));
     }
 
     /// <summary>Writes what <see cref="Probabilities(Tensor{float}, ReadOnlySpan{long})"/> gives to a destination.</summary>

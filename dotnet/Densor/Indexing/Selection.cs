@@ -10,9 +10,6 @@ namespace Densor;
 /// </summary>
 internal unsafe ref struct Selection
 {
-    /// <summary>Room for the counts of any mask. With less, it would only be counted again.</summary>
-    public const int TallyLength = 257;
-
     private static readonly Tensor True = new Tensor<bool>(new[] { true }, new Layout([1, 1], 0));
     private static readonly Tensor False = new Tensor<bool>(new[] { false }, new Layout([1, 1], 0));
 
@@ -72,14 +69,13 @@ internal unsafe ref struct Selection
             Append(ref _rank, sizes[axis], strides[axis]);
         }
 
-        Span<nint> axes = _axes;
+        Span<int> axes = _axes;
         axes.Slice(Layout.MaxRank, _rank).CopyTo(axes[_rank..]);
         _offset = axes[.._rank].Contains(0) ? 0 : offset;
     }
 
     private enum Call
     {
-        Shape,
         Read,
         Write,
         Add,
@@ -94,21 +90,15 @@ internal unsafe ref struct Selection
 
     public readonly Layout ToLayout() => new(_axes[..(2 * _rank)].ToArray(), (int)_offset);
 
-    /// <summary>The result's shape. <paramref name="tally"/> takes the counts of a mask, for <see cref="Read"/>.</summary>
-    public readonly NativeShape Shape(scoped Span<nuint> tally)
-    {
-        NativeShape shape;
-        Run(Call.Shape, default, tally, (nuint*)&shape);
-        return shape;
-    }
+    /// <summary>Copies the selection to a new tensor.</summary>
+    public readonly DenseTensor<T> Read<T>() => New<T>(Call.Read);
 
-    /// <summary>Copies the selection out. A destination with the <paramref name="tally"/> of its shape is fresh, and may be left half-written by an error.</summary>
-    public readonly void Read(scoped in Borrowed destination, scoped ReadOnlySpan<nuint> tally) => Run(Call.Read, destination, tally);
+    public readonly void Read(scoped in Borrowed destination) => Run(Call.Read, destination);
 
     public readonly void Write(scoped in Borrowed values, bool accumulate) => Run(accumulate ? Call.Add : Call.Write, values);
 
     /// <summary>Gives how far each selected element is from the view's element at index zero.</summary>
-    public readonly void Locate(scoped in Borrowed offsets) => Run(Call.Locate, offsets);
+    public readonly DenseTensor<long> Locate() => New<long>(Call.Locate);
 
     private static int SpareAxes(Tensor source, scoped IndexList items)
     {
@@ -177,27 +167,41 @@ internal unsafe ref struct Selection
         rank++;
     }
 
-    private readonly void Run(Call call, scoped in Borrowed other, scoped ReadOnlySpan<nuint> tally = default, nuint* shape = null)
+    private readonly DenseTensor<T> New<T>(Call call)
+    {
+        var result = Allocation.Of<T>(default);
+        try
+        {
+            Run(call, result.Borrow<T>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return result.Result<T>();
+    }
+
+    private readonly void Run(Call call, scoped in Borrowed other)
     {
         Selector* selectors = stackalloc Selector[_pickCount];
-        fixed (nuint* counts = tally)
-        {
-            PinAndRun(call, other, shape, counts, (nuint)tally.Length, selectors, 0);
-        }
+        PinAndRun(call, other, selectors, 0);
     }
 
     /// <summary>Pins one index tensor in each frame, then makes the call.</summary>
-    private readonly void PinAndRun(Call call, scoped in Borrowed other, nuint* shape, nuint* tally, nuint tallyLength, Selector* selectors, int pinned)
+    private readonly void PinAndRun(Call call, scoped in Borrowed other, Selector* selectors, int pinned)
     {
         nuint count = (nuint)_pickCount;
         if (pinned < _pickCount)
         {
             Pick pick = _picks[pinned];
             Borrowed index = pick.Index.Borrow();
-            fixed (void* data = &Unsafe.AsRef(in index.Data), layout = &Unsafe.As<nint, byte>(ref index.Layout))
+            nint* layout = stackalloc nint[2 * index.Rank];
+            fixed (byte* data = &Unsafe.AsRef(in index.Data))
             {
-                selectors[pinned] = new Selector { Index = index.Describe(data, layout), Axis = (uint)pick.Axis, Label = (uint)pick.Label };
-                PinAndRun(call, other, shape, tally, tallyLength, selectors, pinned + 1);
+                selectors[pinned] = new Selector { Axis = (uint)pick.Axis, Label = (uint)pick.Label };
+                index.Describe(data, layout, &selectors[pinned].Index);
+                PinAndRun(call, other, selectors, pinned + 1);
             }
 
             GC.KeepAlive(pick.Index);
@@ -206,11 +210,8 @@ internal unsafe ref struct Selection
 
         switch (call)
         {
-            case Call.Shape:
-                Kernels.IndexShape(View, selectors, count, shape, tally, tallyLength);
-                break;
             case Call.Read:
-                Kernels.Index(View, selectors, count, other, tally, tallyLength);
+                Kernels.Index(View, selectors, count, other);
                 break;
             case Call.Write or Call.Add:
                 Kernels.IndexPut(View, selectors, count, other, accumulate: call == Call.Add);
@@ -227,7 +228,7 @@ internal unsafe ref struct Selection
     [InlineArray(2 * Layout.MaxRank)]
     private struct Axes
     {
-        private nint _first;
+        private int _first;
     }
 
     [InlineArray(Layout.MaxRank)]

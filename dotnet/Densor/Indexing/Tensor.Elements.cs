@@ -6,20 +6,18 @@ namespace Densor;
 // Single elements. None of this allocates or calls native code.
 public partial class Tensor<T>
 {
-    private readonly InlineLayout _inline;
-
     /// <summary>One element, by one integer for each axis. A negative one counts from the end.</summary>
     /// <exception cref="IndexOutOfRangeException">An integer is outside its axis, or there is not one for each axis.</exception>
     public T this[int i]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i) ? Inline(i * _inline.Stride0) : ReadChecked(1, i);
+        get => IsInArray(i, out int at) ? InArray(at) : ReadChecked(1, i);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
-            if (IsInline(i))
+            if (IsInArray(i, out int at))
             {
-                Inline(i * _inline.Stride0) = value;
+                InArray(at) = value;
             }
             else
             {
@@ -32,13 +30,13 @@ public partial class Tensor<T>
     public T this[int i, int j]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1)) : ReadChecked(2, i, j);
+        get => IsInArray(i, j, out int at) ? InArray(at) : ReadChecked(2, i, j);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
-            if (IsInline(i, j))
+            if (IsInArray(i, j, out int at))
             {
-                Inline((i * _inline.Stride0) + (j * _inline.Stride1)) = value;
+                InArray(at) = value;
             }
             else
             {
@@ -51,13 +49,13 @@ public partial class Tensor<T>
     public T this[int i, int j, int k]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j, k) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2)) : ReadChecked(3, i, j, k);
+        get => IsInArray(i, j, k, out int at) ? InArray(at) : ReadChecked(3, i, j, k);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
-            if (IsInline(i, j, k))
+            if (IsInArray(i, j, k, out int at))
             {
-                Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2)) = value;
+                InArray(at) = value;
             }
             else
             {
@@ -70,13 +68,13 @@ public partial class Tensor<T>
     public T this[int i, int j, int k, int l]
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => IsInline(i, j, k, l) ? Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3)) : ReadChecked(4, i, j, k, l);
+        get => IsInArray(i, j, k, l, out int at) ? InArray(at) : ReadChecked(4, i, j, k, l);
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set
         {
-            if (IsInline(i, j, k, l))
+            if (IsInArray(i, j, k, l, out int at))
             {
-                Inline((i * _inline.Stride0) + (j * _inline.Stride1) + (k * _inline.Stride2) + (l * _inline.Stride3)) = value;
+                InArray(at) = value;
             }
             else
             {
@@ -145,24 +143,45 @@ public partial class Tensor<T>
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool IsInline(int i) =>
-        _inline.Rank == 1 && (uint)i < _inline.Size0;
+    private bool IsInArray(int i, out int distance)
+    {
+        int[] axes = Layout.Axes;
+        bool inside = axes.Length == 2 && (uint)i < (uint)axes[0];
+        distance = inside ? i * axes[1] : 0;
+        return inside && _storage.Array is not null;
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool IsInline(int i, int j) =>
-        _inline.Rank == 2 && (uint)i < _inline.Size0 && (uint)j < _inline.Size1;
+    private bool IsInArray(int i, int j, out int distance)
+    {
+        int[] axes = Layout.Axes;
+        bool inside = axes.Length == 4 && (uint)i < (uint)axes[0] && (uint)j < (uint)axes[1];
+        distance = inside ? (i * axes[2]) + (j * axes[3]) : 0;
+        return inside && _storage.Array is not null;
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool IsInline(int i, int j, int k) =>
-        _inline.Rank == 3 && (uint)i < _inline.Size0 && (uint)j < _inline.Size1 && (uint)k < _inline.Size2;
+    private bool IsInArray(int i, int j, int k, out int distance)
+    {
+        int[] axes = Layout.Axes;
+        bool inside = axes.Length == 6 && (uint)i < (uint)axes[0] && (uint)j < (uint)axes[1] && (uint)k < (uint)axes[2];
+        distance = inside ? (i * axes[3]) + (j * axes[4]) + (k * axes[5]) : 0;
+        return inside && _storage.Array is not null;
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool IsInline(int i, int j, int k, int l) =>
-        _inline.Rank == 4 && (uint)i < _inline.Size0 && (uint)j < _inline.Size1 && (uint)k < _inline.Size2 && (uint)l < _inline.Size3;
+    private bool IsInArray(int i, int j, int k, int l, out int distance)
+    {
+        int[] axes = Layout.Axes;
+        bool inside = axes.Length == 8 && (uint)i < (uint)axes[0] && (uint)j < (uint)axes[1] && (uint)k < (uint)axes[2] && (uint)l < (uint)axes[3];
+        distance = inside ? (i * axes[4]) + (j * axes[5]) + (k * axes[6]) + (l * axes[7]) : 0;
+        return inside && _storage.Array is not null;
+    }
 
-    /// <summary>An element that <c>IsInline</c> has found within the layout, and so within the array.</summary>
+    /// <summary>An element that <c>IsInArray</c> has found within the layout, and so within the array.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private ref T Inline(int distance) => ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_storage.Array!), (uint)(_inline.Origin + distance));
+    private ref T InArray(int distance) =>
+        ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_storage.Array!), (uint)(_storage.ArrayStart + Layout.Offset + distance));
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private T ReadChecked(int count, int i, int j = 0, int k = 0, int l = 0) => this[((ReadOnlySpan<int>)[i, j, k, l])[..count]];

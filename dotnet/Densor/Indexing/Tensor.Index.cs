@@ -60,22 +60,13 @@ public partial class Tensor<T>
     private Tensor<T> Select(scoped IndexList indices)
     {
         var selection = new Selection(this, indices);
-        if (selection.IsBasic)
-        {
-            return View(selection.ToLayout());
-        }
-
-        Span<nuint> tally = stackalloc nuint[Selection.TallyLength];
-        Native.NativeShape shape = selection.Shape(tally);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions);
-        SelectedElements<T>.Gather(selection, result.Borrow(), tally);
-        return result;
+        return selection.IsBasic ? View(selection.ToLayout()) : SelectedElements<T>.Gather(selection);
     }
 
     private void SelectInto(Tensor<T> destination, scoped IndexList indices)
     {
         ArgumentNullException.ThrowIfNull(destination);
-        SelectedElements<T>.Gather(new Selection(this, indices), destination.Borrow(), tally: []);
+        SelectedElements<T>.Gather(new Selection(this, indices), destination.Borrow());
     }
 
     private void Put(Tensor<T> values, scoped IndexList indices, bool accumulate)

@@ -5,7 +5,7 @@ namespace Densor;
 /// <summary>Arithmetic on the shapes of views.</summary>
 internal static class Shapes
 {
-    public static void CheckDestination(ReadOnlySpan<nint> destination, ReadOnlySpan<nint> result)
+    public static void CheckDestination(ReadOnlySpan<int> destination, ReadOnlySpan<int> result)
     {
         if (!destination.SequenceEqual(result))
         {
@@ -33,7 +33,7 @@ internal static class Shapes
 
         if (free >= 0 && known != 0 && count / known <= int.MaxValue)
         {
-            layout.Axes[free] = (nint)(count / known);
+            layout.Axes[free] = (int)(count / known);
             known *= count / known;
         }
 
@@ -75,24 +75,23 @@ internal static class Shapes
     }
 
     /// <summary>Writes the sizes, then the strides of storage without gaps, to <paramref name="room"/>.</summary>
-    public static unsafe Span<nint> Dense(scoped ReadOnlySpan<nint> dimensions, bool reverseStride, Span<nint> room)
+    public static Span<int> Dense(scoped ReadOnlySpan<int> dimensions, bool reverseStride, Span<int> room)
     {
         dimensions.CopyTo(room);
-        nuint length;
-        fixed (nint* axes = room[..(2 * dimensions.Length)])
-        {
-            Native.Kernels.Create(axes, (nuint)dimensions.Length, reverseStride, int.MaxValue, -1, &length);
-        }
-
+        Layout.FillStrides(room[..(2 * dimensions.Length)], reverseStride, int.MaxValue);
         return room;
     }
+
+    /// <summary>The size of an axis of a result.</summary>
+    public static int Size(long size) =>
+        size <= int.MaxValue ? (int)size : throw Errors.Argument($"the result would have an axis of more than {int.MaxValue} elements: {size}");
 
     /// <summary>Whether the elements follow each other in row-major order, without gaps.</summary>
     public static bool IsRowMajor(Layout layout) => IsRowMajor(layout.Dimensions, layout.Strides);
 
     /// <inheritdoc cref="IsRowMajor(Layout)"/>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static bool IsRowMajor(ReadOnlySpan<nint> dimensions, ReadOnlySpan<nint> strides)
+    public static bool IsRowMajor(ReadOnlySpan<int> dimensions, ReadOnlySpan<int> strides)
     {
         long expected = 1;
         for (int axis = dimensions.Length - 1; axis >= 0; expected *= dimensions[axis--])

@@ -6,8 +6,8 @@ namespace Densor;
 /// <summary>An expression on the stack, as the native library takes it: each tensor and each step once, and a step after those that it reads.</summary>
 internal unsafe ref struct StepList
 {
-    public const int MaxSteps = 128;
-    public const int MaxTensors = 32;
+    public const int MaxSteps = Constants.MaxSteps;
+    public const int MaxTensors = Constants.MaxTensors;
 
     private readonly Span<Step> _steps;
     private Expressions _expressions;
@@ -26,14 +26,13 @@ internal unsafe ref struct StepList
         return (list._stepCount, list._tensorCount);
     }
 
-    /// <summary>Gives the result's <paramref name="shape"/> if that is not null, and else computes the result.</summary>
-    public static void Run(TensorExpression expression, scoped in Borrowed destination, NativeShape* shape = null)
+    public static void Run(TensorExpression expression, scoped in Borrowed result)
     {
         Step* steps = stackalloc Step[expression.Size.Steps];
-        ExpressionTensor* tensors = stackalloc ExpressionTensor[expression.Size.Tensors];
+        ListedTensor* tensors = stackalloc ListedTensor[expression.Size.Tensors];
         var list = new StepList(new Span<Step>(steps, expression.Size.Steps));
         list.Add(expression);
-        list.PinAndRun(tensors, 0, steps, destination, shape);
+        list.PinAndRun(tensors, 0, steps, result);
     }
 
     private static ArgumentException TooMany(int limit, string what) =>
@@ -86,26 +85,23 @@ internal unsafe ref struct StepList
     };
 
     /// <summary>Pins one tensor in each frame, then makes the call.</summary>
-    private readonly void PinAndRun(ExpressionTensor* tensors, int pinned, Step* steps, scoped in Borrowed destination, NativeShape* shape)
+    private readonly void PinAndRun(ListedTensor* tensors, int pinned, Step* steps, scoped in Borrowed result)
     {
         if (pinned < _tensorCount)
         {
             Borrowed tensor = _tensors[pinned].Borrow();
-            fixed (void* data = &Unsafe.AsRef(in tensor.Data), layout = &Unsafe.As<nint, byte>(ref tensor.Layout))
+            nint* layout = stackalloc nint[2 * tensor.Rank];
+            fixed (byte* data = &Unsafe.AsRef(in tensor.Data))
             {
-                tensors[pinned].Pinned = tensor.Describe(data, layout);
-                PinAndRun(tensors, pinned + 1, steps, destination, shape);
+                tensor.Describe(data, layout, &tensors[pinned].Pinned);
+                PinAndRun(tensors, pinned + 1, steps, result);
             }
 
             GC.KeepAlive(tensor.Owner);
         }
-        else if (shape is null)
-        {
-            Kernels.Expression(tensors, (nuint)_tensorCount, steps, (nuint)_stepCount, destination);
-        }
         else
         {
-            Kernels.ExpressionShape(tensors, (nuint)_tensorCount, steps, (nuint)_stepCount, (nuint*)shape);
+            Kernels.Expression(tensors, (nuint)_tensorCount, steps, (nuint)_stepCount, result);
         }
     }
 

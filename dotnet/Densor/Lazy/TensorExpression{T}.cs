@@ -20,19 +20,25 @@ public sealed partial class TensorExpression<T> : TensorExpression
     /// <summary>Computes the result, as a new tensor.</summary>
     /// <exception cref="ArgumentException">The shapes do not broadcast, or a step refuses its operands or its result's type.</exception>
     /// <exception cref="DivideByZeroException">An integer divisor is zero.</exception>
-    public unsafe DenseTensor<T> Evaluate()
+    public DenseTensor<T> Evaluate()
     {
-        NativeShape shape;
-        StepList.Run(this, default, &shape);
-        DenseTensor<T> result = Elementwise.Result<T>(shape, Like);
-        Evaluate(result);
-        return result;
+        var result = Allocation.Of<T>(Like?.DenseLayout ?? default);
+        try
+        {
+            StepList.Run(this, result.Borrow<T>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return result.Result<T>();
     }
 
     /// <summary>Computes the result into a destination, and allocates nothing.</summary>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap any input. An error leaves it as it was.</remarks>
     /// <inheritdoc cref="Evaluate()" path="/exception"/>
-    public unsafe void Evaluate(Tensor<T> destination) => StepList.Run(this, Tensor.Destination(destination));
+    public void Evaluate(Tensor<T> destination) => StepList.Run(this, Tensor.Destination(destination));
 
     /// <inheritdoc cref="Tensor{T}.To{TOut}" path="/remarks"/>
     /// <summary>Casts each element.</summary>

@@ -15,6 +15,13 @@ internal readonly struct Storage<T>
 
     public readonly Memory<T> Memory;
 
+    /// <summary>All of an array whose type is exactly that.</summary>
+    public Storage(T[] array)
+    {
+        Array = array;
+        Memory = array;
+    }
+
     public Storage(Memory<T> memory)
     {
         Memory = memory;

@@ -1,6 +1,7 @@
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -10,6 +11,9 @@ namespace Densor.Native;
 internal static class Library
 {
     private static readonly Func<Exception>? Failure = Start();
+
+    [ThreadStatic]
+    private static Exception? t_deferred;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Ensure()
@@ -22,7 +26,19 @@ internal static class Library
 
     [DoesNotReturn]
     [StackTraceHidden]
-    public static void Throw(Status status) => throw Exception(status, LastMessage());
+    public static void Throw(Status status)
+    {
+        if (status == Status.NotAllocated && t_deferred is { } deferred)
+        {
+            t_deferred = null;
+            ExceptionDispatchInfo.Throw(deferred);
+        }
+
+        throw Exception(status, LastMessage());
+    }
+
+    /// <summary>Keeps a callback's exception, which cannot pass through native code, until the call has returned.</summary>
+    public static void Defer(Exception failure) => t_deferred = failure;
 
     [SuppressMessage("Usage", "CA2201", Justification = "Arrays throw these for the same faults.")]
     public static Exception Exception(Status status, string message) => status switch

@@ -12,17 +12,8 @@ public static partial class ArrayTensorExtensions
     [OverloadResolutionPriority(-1)]
     public static DenseTensor<T> ToTensor<T>(this ReadOnlySpan<T> span)
     {
-        DenseTensor<T> result = DenseTensor<T>.Unwritten([span.Length]);
-        if (Elements<T>.HoldReferences)
-        {
-            span.CopyTo(result.Buffer.Span);
-        }
-        else
-        {
-            Kernels.Copy(Borrowed.Of(span, result.Layout.Axes), result.Borrow());
-        }
-
-        return result;
+        var layout = new Layout([span.Length, 1], 0);
+        return Elements<T>.Copy(Borrowed.Of(span, layout.Axes), layout);
     }
 
     /// <summary>Copies memory into a new tensor of rank 1. <c>Tensor.FromMemory</c> shares writable memory instead.</summary>
@@ -80,10 +71,9 @@ public static partial class ArrayTensorExtensions
     private static DenseTensor<T> CopyArray<T>(Array array, bool reverseStride)
     {
         Layout layout = LayoutOf(array);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(layout.Dimensions, reverseStride);
+        Layout dense = reverseStride ? Layout.Sized(layout.Dimensions).Dense(reverseStride) : layout;
         ref T first = ref Unsafe.As<byte, T>(ref MemoryMarshal.GetArrayDataReference(array));
-        Elements<T>.Copy(Borrowed.Of(MemoryMarshal.CreateReadOnlySpan(ref first, array.Length), layout.Axes), result.Borrow());
-        return result;
+        return Elements<T>.Copy(Borrowed.Of(MemoryMarshal.CreateReadOnlySpan(ref first, array.Length), layout.Axes), dense);
     }
 
     private static DenseTensor<T> CopyAnyArray<T>(Array array, bool reverseStride)

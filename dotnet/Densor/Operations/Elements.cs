@@ -19,12 +19,25 @@ internal static unsafe class Elements<T>
         if (HoldReferences)
         {
             Kernels.Check(to, destination: true);
-            Move(Apart(from, to), null, to, null, to);
+            Move(Apart(from, to), [], to, [], to);
         }
         else
         {
             Kernels.Copy(from, to);
         }
+    }
+
+    /// <summary>A new tensor of the elements, in a dense layout of their shape.</summary>
+    public static DenseTensor<T> Copy(scoped in Borrowed from, Layout dense)
+    {
+        if (!HoldReferences)
+        {
+            return Kernels.Copy<T>(from, dense);
+        }
+
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(dense.Dimensions, dense.IsReversed);
+        Move(from, [], result.Borrow(), [], result.Borrow());
+        return result;
     }
 
     public static bool Overlap(scoped in Borrowed first, scoped in Borrowed second)
@@ -47,12 +60,12 @@ internal static unsafe class Elements<T>
         }
 
         Borrowed copy = DenseTensor<T>.Unwritten(input.Dimensions).Borrow();
-        Move(input, null, copy, null, copy);
+        Move(input, [], copy, [], copy);
         return copy;
     }
 
     /// <summary>Moves one element for each of <paramref name="shape"/>'s. A side without listed offsets broadcasts to it.</summary>
-    public static void Move(scoped in Borrowed from, long[]? fromOffsets, scoped in Borrowed to, long[]? toOffsets, scoped in Borrowed shape)
+    public static void Move(scoped in Borrowed from, scoped ReadOnlySpan<long> fromOffsets, scoped in Borrowed to, scoped ReadOnlySpan<long> toOffsets, scoped in Borrowed shape)
     {
         Span<T> source = from.Buffer<T>(), target = to.Buffer<T>();
         Span<long> reads = stackalloc long[Batch], writes = stackalloc long[Batch];
@@ -72,11 +85,11 @@ internal static unsafe class Elements<T>
         while (done < count);
     }
 
-    private static void Find(scoped in Borrowed side, long[]? listed, scoped in Borrowed shape, long first, Span<long> offsets)
+    private static void Find(scoped in Borrowed side, scoped ReadOnlySpan<long> listed, scoped in Borrowed shape, long first, Span<long> offsets)
     {
-        if (listed is not null)
+        if (!listed.IsEmpty)
         {
-            listed.AsSpan((int)first, offsets.Length).CopyTo(offsets);
+            listed.Slice((int)first, offsets.Length).CopyTo(offsets);
             return;
         }
 

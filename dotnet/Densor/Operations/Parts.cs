@@ -56,7 +56,7 @@ internal static class Parts<T>
         }
         else if (part.Length <= FewElements || Elements<T>.HoldReferences)
         {
-            MoveFrom(0, source, (nint)source.Offset, slot, (nint)slot.Offset);
+            MoveFrom(0, source, (int)source.Offset, slot, (int)slot.Offset);
         }
         else
         {
@@ -96,17 +96,17 @@ internal static class Parts<T>
 
         int rank = firstSlot.Rank, length = (int)Layout.Count(firstSlot.Dimensions);
         using var pack = new Rented<T>(parts.Length * length);
-        Borrowed packed = Borrowed.Of<T>(pack.Span, Shapes.Dense(firstSlot.Dimensions, reverseStride: false, stackalloc nint[2 * rank]));
+        Borrowed packed = Borrowed.Of<T>(pack.Span, Shapes.Dense(firstSlot.Dimensions, reverseStride: false, stackalloc int[2 * rank]));
         for (int number = 0; number < parts.Length; number++)
         {
             Copy(parts[number], packed.At(number * length));
         }
 
-        Span<nint> slots = stackalloc nint[2 * (rank + 1)];
-        (slots[0], slots[rank + 1]) = (parts.Length, (nint)spacing);
+        Span<int> slots = stackalloc int[2 * (rank + 1)];
+        (slots[0], slots[rank + 1]) = (parts.Length, (int)spacing);
         firstSlot.Dimensions.CopyTo(slots[1..]);
         firstSlot.Strides.CopyTo(slots[(rank + 2)..]);
-        Kernels.Copy(packed.With(Shapes.Dense(slots[..(rank + 1)], reverseStride: false, stackalloc nint[slots.Length]), 0), firstSlot.With(slots, firstSlot.Offset));
+        Kernels.Copy(packed.With(Shapes.Dense(slots[..(rank + 1)], reverseStride: false, stackalloc int[slots.Length]), 0), firstSlot.With(slots, firstSlot.Offset));
     }
 
     public static InvalidOperationException Changed() => new("the list of tensors changed while it was being read");
@@ -116,9 +116,9 @@ internal static class Parts<T>
 
     /// <summary>Moves the elements that start at these offsets and span the axes from one on.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private static void MoveFrom(int axis, scoped in Borrowed source, nint from, scoped in Borrowed slot, nint to)
+    private static void MoveFrom(int axis, scoped in Borrowed source, int from, scoped in Borrowed slot, int to)
     {
-        (nint size, nint read, nint write) = source.Rank == 0 ? (1, 0, 0) : (source.Dimensions[axis], source.Strides[axis], slot.Strides[axis]);
+        (int size, int read, int write) = source.Rank == 0 ? (1, 0, 0) : (source.Dimensions[axis], source.Strides[axis], slot.Strides[axis]);
         Span<T> input = source.Buffer<T>(), output = slot.Buffer<T>();
         for (; size > 0; size--, from += read, to += write)
         {

@@ -8,22 +8,24 @@ public partial class Tensor<T>
     /// <summary>The <paramref name="k"/> greatest or least elements along an axis, best first, and where they are.</summary>
     /// <remarks>Ties go to the lower position. NaN is greater than every number.</remarks>
     /// <exception cref="ArgumentException">There is no such axis, <paramref name="k"/> is negative or above its size, or the elements are bool.</exception>
-    public (DenseTensor<T> Values, DenseTensor<long> Positions) TopK(int k, int axis = -1, bool largest = true) => Ranked(AxisOp.TopK, axis, k, largest);
+    public (DenseTensor<T> Values, DenseTensor<long> Positions) TopK(int k, int axis = -1, bool largest = true) =>
+        Kernels.Rank<T, long>(AxisOp.TopK, BorrowValues(), axis, k, largest);
 
     /// <inheritdoc cref="TopK(int, int, bool)"/>
     /// <remarks>The destinations have the result's exact shape, and any layout. They may overlap this tensor, but not each other.</remarks>
     public void TopK(int k, int axis, bool largest, Tensor<T> values, Tensor<long> positions) =>
-        Kernels.Axis(AxisOp.TopK, BorrowValues(), axis, k, largest, Destination(values), Destination(positions));
+        Kernels.Rank(AxisOp.TopK, BorrowValues(), axis, k, largest, Destination(values), Destination(positions));
 
     /// <summary>The elements along an axis in order, and where each came from.</summary>
     /// <remarks>The sort is stable in both directions: equal elements, the two zeros among them, keep their order. NaN is greater than every number.</remarks>
     /// <exception cref="ArgumentException">There is no such axis.</exception>
-    public (DenseTensor<T> Values, DenseTensor<long> Positions) Sort(int axis = -1, bool descending = false) => Ranked(AxisOp.Sort, axis, 0, descending);
+    public (DenseTensor<T> Values, DenseTensor<long> Positions) Sort(int axis = -1, bool descending = false) =>
+        Kernels.Rank<T, long>(AxisOp.Sort, BorrowValues(), axis, k: 0, descending);
 
     /// <inheritdoc cref="Sort(int, bool)"/>
     /// <remarks>The destinations have this tensor's shape, and any layout. They may overlap this tensor, but not each other.</remarks>
     public void Sort(int axis, bool descending, Tensor<T> values, Tensor<long> positions) =>
-        Kernels.Axis(AxisOp.Sort, BorrowValues(), axis, 0, descending, Destination(values), Destination(positions));
+        Kernels.Rank(AxisOp.Sort, BorrowValues(), axis, k: 0, descending, Destination(values), Destination(positions));
 
     /// <summary>The elements that positions name along an axis, as <c>torch.gather</c> gives: on axis 1, <c>result[i, j] = this[i, positions[i, j]]</c>.</summary>
     /// <remarks>The result has the positions' shape. Negative positions count from the end.</remarks>
@@ -32,9 +34,7 @@ public partial class Tensor<T>
     public DenseTensor<T> Gather(int axis, Tensor<long> positions)
     {
         ArgumentNullException.ThrowIfNull(positions);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(positions.Layout.Dimensions);
-        Gather(axis, positions, result);
-        return result;
+        return Kernels.Gather<T>(BorrowValues(), axis, positions.Borrow());
     }
 
     /// <inheritdoc cref="Gather(int, Tensor{long})"/>
@@ -58,34 +58,17 @@ public partial class Tensor<T>
         Kernels.Scatter(BorrowValues(), axis, positions.Borrow(), values.Borrow());
     }
 
-    internal DenseTensor<TOut> Along<TOut>(AxisOp op, int axis, int count, bool flag)
+    internal DenseTensor<TOut> Along<TOut>(AxisOp op, int axis, bool keepDimension, int correction)
     {
-        NativeShape shape = ShapeOf(op, axis, count, flag, Numeric<TOut>());
-        DenseTensor<TOut> result = DenseTensor<TOut>.Unwritten(shape.Dimensions);
-        Kernels.Axis(op, Borrow(), axis, count, flag, result.Borrow(), default);
-        return result;
+        Numeric<TOut>();
+        return Kernels.Axis<TOut>(op, BorrowValues(), axis, keepDimension, correction, IsReversedStride ? default : DenseLayout);
     }
 
     internal TOut Whole<TOut>(AxisOp op)
     {
         Numeric<TOut>();
         TOut result = default!;
-        Kernels.Axis(op, BorrowValues(), 0, 0, false, Borrowed.Of(new ReadOnlySpan<TOut>(ref result), []), default);
+        Kernels.Axis(op, BorrowValues(), axis: 0, keepDimension: false, correction: 0, Borrowed.Of(new ReadOnlySpan<TOut>(ref result), []));
         return result;
-    }
-
-    private (DenseTensor<T> Values, DenseTensor<long> Positions) Ranked(AxisOp op, int axis, int count, bool greatestFirst)
-    {
-        NativeShape shape = ShapeOf(op, axis, count, greatestFirst, DType);
-        (DenseTensor<T> values, DenseTensor<long> positions) = (DenseTensor<T>.Unwritten(shape.Dimensions), DenseTensor<long>.Unwritten(shape.Dimensions));
-        Kernels.Axis(op, Borrow(), axis, count, greatestFirst, values.Borrow(), positions.Borrow());
-        return (values, positions);
-    }
-
-    private unsafe NativeShape ShapeOf(AxisOp op, int axis, int count, bool flag, DType asked)
-    {
-        NativeShape shape;
-        Kernels.AxisShape(op, BorrowValues(), axis, count, flag, asked, (nuint*)&shape);
-        return shape;
     }
 }

@@ -33,7 +33,7 @@ public partial class Tensor<T>
             throw Errors.Argument($"the destination has room for {destination.Length} elements, but there are {Length}", nameof(destination));
         }
 
-        Elements<T>.Copy(Borrow(), Borrowed.Of<T>(destination, Shapes.Dense(Layout.Dimensions, IsReversedStride, stackalloc nint[2 * Rank])));
+        Elements<T>.Copy(Borrow(), Borrowed.Of<T>(destination, Shapes.Dense(Layout.Dimensions, IsReversedStride, stackalloc int[2 * Rank])));
     }
 
     /// <summary>A new array of the elements in flat order: column-major if <see cref="Tensor.IsReversedStride"/>, else row-major.</summary>
@@ -51,8 +51,13 @@ public partial class Tensor<T>
 
     private DenseTensor<TOut> CopyAs<TOut>(bool reverseStride)
     {
-        DenseTensor<TOut> result = DenseTensor<TOut>.Unwritten(Layout.Dimensions, reverseStride);
-        CopyTo(result);
-        return result;
+        Layout dense = this is DenseTensor<T> && reverseStride == IsReversedStride ? Layout : Layout.Sized(Dimensions).Dense(reverseStride);
+        if (typeof(T) != typeof(TOut))
+        {
+            Numeric<T>();
+            Numeric<TOut>();
+        }
+
+        return Elements<TOut>.Copy(Borrow(), dense);
     }
 }

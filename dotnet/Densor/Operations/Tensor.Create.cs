@@ -17,9 +17,8 @@ public abstract partial class Tensor
     /// <inheritdoc cref="Zeros" path="/exception"/>
     public static DenseTensor<T> Full<T>(ReadOnlySpan<int> dimensions, T value)
     {
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(Layout.Sized(dimensions).Dimensions);
-        result.Fill(value);
-        return result;
+        Layout repeated = Layout.Sized(dimensions);
+        return Elements<T>.Copy(Borrowed.Of(new ReadOnlySpan<T>(in value), repeated.Axes), Layout.Sized(dimensions).Dense(reverseStride: false));
     }
 
     /// <summary>The values from <paramref name="start"/> in steps of 1, short of <paramref name="stop"/>. There may be none.</summary>
@@ -29,14 +28,10 @@ public abstract partial class Tensor
     /// <summary>The values <c>start + i * step</c>, short of <paramref name="stop"/>. There are none if the step leads away from it.</summary>
     /// <remarks>Integers are exact. Floats number <c>ceiling((stop - start) / step)</c>, worked out in <c>double</c>, so rounding can let the last reach <paramref name="stop"/>.</remarks>
     /// <exception cref="ArgumentException">The step is 0, an argument is not finite, the type is bool, or an array cannot hold the elements.</exception>
-    public static unsafe DenseTensor<T> Arange<T>(T start, T stop, T step)
+    public static DenseTensor<T> Arange<T>(T start, T stop, T step)
     {
         Numeric<T>();
-        nuint length;
-        Kernels.ArangeLength(Borrowed.Of<T>([start, stop, step], [3, 1]), (nuint)Array.MaxLength, &length);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten([(nint)length]);
-        Arange(start, stop, step, result);
-        return result;
+        return Kernels.Arange<T>(Borrowed.Of<T>([start, stop, step], [3, 1]));
     }
 
     /// <inheritdoc cref="Arange{T}(T, T, T)"/>
@@ -50,19 +45,15 @@ public abstract partial class Tensor
     public static DenseTensor<T> Linspace<T>(double start, double stop, int count)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
-        // The ends and the type are checked before the result is allocated.
-        Kernels.Linspace(start, stop, Destination(Zeros<T>(0)));
-        DenseTensor<T> result = DenseTensor<T>.Unwritten([count]);
-        Linspace(start, stop, count, result);
-        return result;
+        Numeric<T>();
+        return Kernels.Linspace<T>(start, stop, (nuint)count);
     }
 
     /// <inheritdoc cref="Linspace{T}(double, double, int)"/>
     /// <remarks>The destination has the result's exact shape, and any layout.</remarks>
     public static void Linspace<T>(double start, double stop, int count, Tensor<T> destination)
     {
-        Borrowed output = Destination(destination);
-        Shapes.CheckDestination(output.Dimensions, [count]);
-        Kernels.Linspace(start, stop, output);
+        ArgumentOutOfRangeException.ThrowIfNegative(count);
+        Kernels.Linspace(start, stop, (nuint)count, Destination(destination));
     }
 }

@@ -65,7 +65,7 @@ public abstract partial class Tensor
         }
 
         axis = IsSkipped(first, stack) ? 0 : axis;
-        Span<nint> shape = stackalloc nint[Layout.CheckRank(first.Rank + (stack ? 1 : 0))];
+        Span<int> shape = stackalloc int[Layout.CheckRank(first.Rank + (stack ? 1 : 0))];
         axis = Layout.CheckAxis(axis, shape.Length, nameof(axis));
         int after = stack ? axis : axis + 1;
         first.Layout.Dimensions[..axis].CopyTo(shape);
@@ -79,15 +79,15 @@ public abstract partial class Tensor
                 continue;
             }
 
-            ReadOnlySpan<nint> sizes = tensor.Layout.Dimensions;
+            ReadOnlySpan<int> sizes = tensor.Layout.Dimensions;
             bool fits = sizes.Length == first.Rank;
             for (int own = 0; fits && own < sizes.Length; own++)
             {
                 fits = sizes[own] == first.Layout.Axes[own] || (own == axis && !stack);
             }
 
-            shape[axis] += fits
-                ? (stack ? 1 : sizes[axis])
+            shape[axis] = fits
+                ? Shapes.Size((long)shape[axis] + (stack ? 1 : sizes[axis]))
                 : throw Errors.Argument($"tensor {number} has shape {Errors.List(tensor.Dimensions)}, which does not join {Errors.List(first.Dimensions)} along axis {axis}", nameof(tensors));
         }
 
@@ -103,7 +103,7 @@ public abstract partial class Tensor
     private static bool IsSkipped(Tensor tensor, bool stack) => !stack && tensor.Length == 0 && tensor.Rank == 1;
 
     /// <summary>The checked destination, or a new tensor if there is none or it overlaps a part.</summary>
-    private static Tensor<T> ResultApartFrom<T>(ReadOnlySpan<Tensor<T>> parts, ReadOnlySpan<nint> shape, Tensor<T>? destination)
+    private static Tensor<T> ResultApartFrom<T>(ReadOnlySpan<Tensor<T>> parts, ReadOnlySpan<int> shape, Tensor<T>? destination)
     {
         if (destination is not null)
         {
@@ -127,7 +127,7 @@ public abstract partial class Tensor
     private static void CopyParts<T>(ReadOnlySpan<Tensor<T>> tensors, int axis, bool stack, Tensor<T> result)
     {
         int rank = result.Rank - (stack ? 1 : 0);
-        Span<nint> slot = stackalloc nint[2 * rank];
+        Span<int> slot = stackalloc int[2 * rank];
         for (int own = 0; own < rank; own++)
         {
             int joined = stack && own >= axis ? own + 1 : own;
@@ -146,14 +146,14 @@ public abstract partial class Tensor
             }
 
             // Parts of one length have one shape.
-            nint size = stack ? 1 : tensor.Layout.Axes.Length == slot.Length ? (slot[axis] = tensor.Layout.Axes[axis]) : throw Parts<T>.Changed();
+            int size = stack ? 1 : tensor.Layout.Axes.Length == slot.Length ? (slot[axis] = tensor.Layout.Axes[axis]) : throw Parts<T>.Changed();
             int most = Math.Min(Parts<T>.PackSize(tensor.Length, rank, size * stride), tensors.Length - number);
             while (count < most && tensors[number + count]?.Length == tensor.Length)
             {
                 count++;
             }
 
-            Borrowed firstSlot = (done + (count * size) <= total) ? output.At(output.Offset + (done * stride)) : throw Parts<T>.Changed();
+            Borrowed firstSlot = (done + ((long)count * size) <= total) ? output.At(output.Offset + (done * stride)) : throw Parts<T>.Changed();
             if (count == 1)
             {
                 Parts<T>.Copy(tensor, firstSlot);

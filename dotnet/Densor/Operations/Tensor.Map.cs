@@ -22,7 +22,7 @@ public partial class Tensor<T>
         CheckDestination(destination, Layout.Dimensions);
         using var results = new Rented<TOut>((int)Length);
         MapFlat(selector, results.Span);
-        Elements<TOut>.Copy(Native.Borrowed.Of<TOut>(results.Span, Shapes.Dense(Layout.Dimensions, IsReversedStride, stackalloc nint[2 * Rank])), destination.Borrow());
+        Elements<TOut>.Copy(Native.Borrowed.Of<TOut>(results.Span, Shapes.Dense(Layout.Dimensions, IsReversedStride, stackalloc int[2 * Rank])), destination.Borrow());
     }
 
     private static void MapLine<TOut>(Func<T, TOut> selector, ReadOnlySpan<T> source, int offset, int stride, Span<TOut> results)

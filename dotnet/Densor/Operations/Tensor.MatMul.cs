@@ -15,14 +15,10 @@ public partial class Tensor<T>
     /// <exception cref="ArgumentException">
     /// The elements are not floats, an operand has rank 0, the shapes do not fit, or the product takes more than 2^42 multiply-adds.
     /// </exception>
-    public unsafe DenseTensor<T> MatMul(Tensor<T> other)
+    public DenseTensor<T> MatMul(Tensor<T> other)
     {
         ArgumentNullException.ThrowIfNull(other);
-        NativeShape shape;
-        Kernels.MatmulShape(BorrowValues(), other.Borrow(), (nuint*)&shape);
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape.Dimensions);
-        MatMul(other, result);
-        return result;
+        return Kernels.Matmul<T>(BorrowValues(), other.Borrow());
     }
 
     /// <inheritdoc cref="MatMul(Tensor{T})"/>

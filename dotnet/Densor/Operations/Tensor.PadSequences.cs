@@ -24,7 +24,7 @@ public abstract partial class Tensor
             throw Errors.Argument($"there must be at least one sequence to pad, with a rank of 1 or more", nameof(sequences));
         }
 
-        Span<nint> shape = stackalloc nint[Layout.CheckRank(first.Rank + 1)];
+        Span<int> shape = stackalloc int[Layout.CheckRank(first.Rank + 1)];
         shape[0] = sequences.Length;
         first.Layout.Dimensions.CopyTo(shape[1..]);
         for (int number = 0; number < sequences.Length; number++)
@@ -40,7 +40,7 @@ public abstract partial class Tensor
 
         Tensor<T> result = ResultApartFrom(sequences, shape, destination);
         result.Fill(value);
-        Span<nint> slot = stackalloc nint[2 * first.Rank];
+        Span<int> slot = stackalloc int[2 * first.Rank];
         shape[1..].CopyTo(slot);
         result.Layout.Strides[1..].CopyTo(slot[first.Rank..]);
         Borrowed output = result.Borrow().With(slot, result.Layout.Offset);

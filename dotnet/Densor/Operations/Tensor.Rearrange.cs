@@ -9,7 +9,7 @@ public partial class Tensor<T>
     /// <exception cref="ArgumentException">A count is negative, the rank is above 32, or an array cannot hold the elements.</exception>
     public DenseTensor<T> Tile(params ReadOnlySpan<int> repeats)
     {
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(TiledShape(repeats, stackalloc nint[Layout.MaxRank]));
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(TiledShape(repeats, stackalloc int[Layout.MaxRank]));
         Tile(repeats, result);
         return result;
     }
@@ -18,7 +18,7 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap this tensor.</remarks>
     public void Tile(ReadOnlySpan<int> repeats, Tensor<T> destination)
     {
-        CheckDestination(destination, TiledShape(repeats, stackalloc nint[Layout.MaxRank]));
+        CheckDestination(destination, TiledShape(repeats, stackalloc int[Layout.MaxRank]));
         if (destination.Length == 0)
         {
             return;
@@ -26,11 +26,11 @@ public partial class Tensor<T>
 
         // Each axis becomes two: the repeats, along which the source stands still, and its own elements. Those of size 1
         // are left out, so the destination's length keeps the rank within the limit.
-        Span<nint> sizes = stackalloc nint[Layout.MaxRank], reads = stackalloc nint[Layout.MaxRank], writes = stackalloc nint[Layout.MaxRank];
+        Span<int> sizes = stackalloc int[Layout.MaxRank], reads = stackalloc int[Layout.MaxRank], writes = stackalloc int[Layout.MaxRank];
         int rank = 0;
         for (int axis = 0, own = Rank - destination.Rank; axis < destination.Rank; axis++, own++)
         {
-            (nint size, nint stride) = (own < 0 ? 1 : Dimensions[own], destination.Strides[axis]);
+            (int size, int stride) = (own < 0 ? 1 : Dimensions[own], destination.Strides[axis]);
             if (destination.Dimensions[axis] > size)
             {
                 (sizes[rank], reads[rank], writes[rank++]) = (destination.Dimensions[axis] / size, 0, stride * size);
@@ -42,7 +42,7 @@ public partial class Tensor<T>
             }
         }
 
-        Span<nint> from = stackalloc nint[2 * rank], to = stackalloc nint[2 * rank];
+        Span<int> from = stackalloc int[2 * rank], to = stackalloc int[2 * rank];
         for (int axis = 0; axis < rank; axis++)
         {
             (from[axis], from[rank + axis], to[axis], to[rank + axis]) = (sizes[axis], reads[axis], sizes[axis], writes[axis]);
@@ -55,7 +55,7 @@ public partial class Tensor<T>
     /// <exception cref="ArgumentException">There is no such axis, more is cut off than the axis has, or an array cannot hold the elements.</exception>
     public DenseTensor<T> Pad(int axis, int before, int after, T value = default!)
     {
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(PaddedShape(ref axis, before, after, stackalloc nint[Rank]));
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(PaddedShape(ref axis, before, after, stackalloc int[Rank]));
         Pad(axis, before, after, value, result);
         return result;
     }
@@ -64,10 +64,10 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap this tensor.</remarks>
     public void Pad(int axis, int before, int after, T value, Tensor<T> destination)
     {
-        CheckDestination(destination, PaddedShape(ref axis, before, after, stackalloc nint[Rank]));
+        CheckDestination(destination, PaddedShape(ref axis, before, after, stackalloc int[Rank]));
         (int lead, int trail) = (Math.Max(before, 0), Math.Max(after, 0));
         int kept = destination.Dimensions[axis] - lead - trail;
-        Span<nint> from = stackalloc nint[2 * Rank], to = stackalloc nint[2 * Rank];
+        Span<int> from = stackalloc int[2 * Rank], to = stackalloc int[2 * Rank];
         Borrowed output = destination.Borrow(), filler = Borrowed.Of(new ReadOnlySpan<T>(in value), []);
         // The copy goes first, since the padding may land on this tensor.
         Elements<T>.Copy(Borrow().Narrow(axis, lead - before, kept, from), output.Narrow(axis, lead, kept, to));
@@ -91,36 +91,42 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap this tensor.</remarks>
     public void Triu(int diagonal, Tensor<T> destination) => Triangle(diagonal, upper: true, destination);
 
-    private Span<nint> TiledShape(ReadOnlySpan<int> repeats, Span<nint> room)
+    private Span<int> TiledShape(ReadOnlySpan<int> repeats, Span<int> room)
     {
-        Span<nint> shape = room[..Layout.CheckRank(Math.Max(Rank, repeats.Length))];
+        Span<int> shape = room[..Layout.CheckRank(Math.Max(Rank, repeats.Length))];
         for (int back = 1; back <= shape.Length; back++)
         {
-            nint times = back <= repeats.Length ? repeats[^back] : 1;
+            int times = back <= repeats.Length ? repeats[^back] : 1;
             shape[^back] = times >= 0
-                ? times * (back <= Rank ? Dimensions[^back] : 1)
+                ? Shapes.Size((long)times * (back <= Rank ? Dimensions[^back] : 1))
                 : throw Errors.Argument($"the repeats {Errors.List(repeats)} have a negative count", nameof(repeats));
         }
 
         return shape;
     }
 
-    private Span<nint> PaddedShape(scoped ref int axis, int before, int after, Span<nint> shape)
+    private Span<int> PaddedShape(scoped ref int axis, int before, int after, Span<int> shape)
     {
         axis = CheckOwnAxis(axis, nameof(Pad));
         Layout.Dimensions.CopyTo(shape);
-        if (shape[axis] + Math.Min(before, 0) + Math.Min(after, 0) < 0)
+        if ((long)shape[axis] + Math.Min(before, 0) + Math.Min(after, 0) < 0)
         {
             throw Errors.Argument($"padding by {before} and {after} cuts more off axis {axis} of shape {Errors.List(Dimensions)} than it has");
         }
 
-        shape[axis] += (nint)before + after;
+        shape[axis] = Shapes.Size((long)shape[axis] + before + after);
         return shape;
     }
 
     private DenseTensor<T> Triangle(int diagonal, bool upper)
     {
-        DenseTensor<T> result = DenseTensor<T>.Unwritten(MatricesShape(upper));
+        ReadOnlySpan<int> shape = MatricesShape(upper);
+        if (DType != 0)
+        {
+            return Kernels.Triangle<T>(Borrow(), diagonal, upper);
+        }
+
+        DenseTensor<T> result = DenseTensor<T>.Unwritten(shape);
         Triangle(diagonal, upper, result);
         return result;
     }
@@ -139,7 +145,7 @@ public partial class Tensor<T>
         CopyTo(destination);
         (int across, int along, long edge) = upper ? (Rank - 1, Rank - 2, 1L - diagonal) : (Rank - 2, Rank - 1, 1L + diagonal);
         (int lines, int length) = (Length == 0 ? 0 : Dimensions[across], Dimensions[along]);
-        Span<nint> line = stackalloc nint[2 * Rank], part = stackalloc nint[2 * Rank];
+        Span<int> line = stackalloc int[2 * Rank], part = stackalloc int[2 * Rank];
         Borrowed output = destination.Borrow(), blank = Borrowed.Of<T>([default!], []);
         int whole = (int)Math.Clamp(-edge, 0, lines);
         Elements<T>.Copy(blank, output.Narrow(across, 0, whole, part));
@@ -150,7 +156,7 @@ public partial class Tensor<T>
         }
     }
 
-    private ReadOnlySpan<nint> MatricesShape(bool upper) => Rank >= 2
+    private ReadOnlySpan<int> MatricesShape(bool upper) => Rank >= 2
         ? Layout.Dimensions
         : throw Errors.Argument($"{(upper ? nameof(Triu) : nameof(Tril))} needs a rank of 2 or more, but the shape is {Errors.List(Dimensions)}");
 }

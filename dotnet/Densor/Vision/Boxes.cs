@@ -17,7 +17,7 @@ public static class Boxes
     /// <inheritdoc cref="Convert(Tensor{float}, BoxFormat, BoxFormat)"/>
     /// <remarks>The destination has the shape of the boxes and any layout, and may overlap them.</remarks>
     public static void Convert(Tensor<float> boxes, BoxFormat from, BoxFormat to, Tensor<float> destination) =>
-        Kernels.ConvertBoxes(Checks.Boxes(boxes), Checks.Code(from), Checks.Code(to), Tensor.Destination(destination));
+        Kernels.ConvertBoxes(Checks.Boxes(boxes), Checks.Defined(from), Checks.Defined(to), Tensor.Destination(destination));
 
     /// <summary>Intersection over union of every pair of xyxy boxes: a row for each of <paramref name="first"/>.</summary>
     /// <remarks>Two boxes of no area give NaN, as does a box that holds NaN.</remarks>

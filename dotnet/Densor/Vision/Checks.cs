@@ -6,16 +6,15 @@ namespace Densor.Vision;
 /// <summary>What is checked before a result is allocated.</summary>
 internal static class Checks
 {
-    /// <summary>The most pixels along a side of an image, as in the native library.</summary>
-    public const int MaxSide = 1 << 20;
+    /// <summary>The most pixels along a side of an image.</summary>
+    public const int MaxSide = Constants.MaxSide;
 
     public static int Side(int pixels, [CallerArgumentExpression(nameof(pixels))] string? name = null) =>
         pixels is >= 1 and <= MaxSide ? pixels : throw Errors.Argument($"{name} is {pixels}, but must be from 1 to {MaxSide}", name);
 
-    /// <summary>The native code of a choice.</summary>
-    public static uint Code<TEnum>(TEnum choice, [CallerArgumentExpression(nameof(choice))] string? name = null)
+    public static TEnum Defined<TEnum>(TEnum choice, [CallerArgumentExpression(nameof(choice))] string? name = null)
         where TEnum : struct, Enum =>
-        Enum.IsDefined(choice) ? Unsafe.BitCast<TEnum, uint>(choice) : throw Errors.Argument($"{choice} is not a {typeof(TEnum).Name}", name);
+        Enum.IsDefined(choice) ? choice : throw Errors.Argument($"{choice} is not a {typeof(TEnum).Name}", name);
 
     public static Borrowed Image(Tensor<byte> image, [CallerArgumentExpression(nameof(image))] string? name = null)
     {

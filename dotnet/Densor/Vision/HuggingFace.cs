@@ -66,7 +66,7 @@ internal sealed class HuggingFace(ConfigFile file, ProcessorClass kind)
         }
 
         Resampling chosen = resampling ?? (resizes ? Resample() : kind.Resampling);
-        return new(framing, Checks.Code(chosen, nameof(resampling)), Normalize());
+        return new(framing, Checks.Defined(chosen, nameof(resampling)), Normalize());
     }
 
     private bool IsMissingStep(string key) => key == "size_divisor"

@@ -10,7 +10,7 @@ public static class ImageExtensions
     public static DenseTensor<byte> Resize(this Tensor<byte> image, int height, int width, Resampling resampling)
     {
         Borrowed source = Checks.Image(image);
-        uint code = Checks.Code(resampling);
+        Resampling code = Checks.Defined(resampling);
         DenseTensor<byte> result = DenseTensor<byte>.Unwritten([Checks.Side(height), Checks.Side(width), image.Dimensions[2]]);
         Kernels.Resize(source, code, result.Borrow());
         return result;
@@ -19,7 +19,7 @@ public static class ImageExtensions
     /// <inheritdoc cref="Resize(Tensor{byte}, int, int, Resampling)"/>
     /// <remarks>The destination gives the size. It has the image's channels and any layout, and may overlap the image.</remarks>
     public static void Resize(this Tensor<byte> image, Resampling resampling, Tensor<byte> destination) =>
-        Kernels.Resize(Checks.Image(image), Checks.Code(resampling), Checks.Image(destination));
+        Kernels.Resize(Checks.Image(image), Checks.Defined(resampling), Checks.Image(destination));
 
     /// <summary>Resizes the last two axes of floats, as PyTorch's <c>interpolate</c> does without antialiasing.</summary>
     /// <remarks>
@@ -31,7 +31,7 @@ public static class ImageExtensions
     /// </exception>
     public static DenseTensor<T> Interpolate<T>(this Tensor<T> maps, int height, int width, Interpolation mode, bool alignCorners = false)
     {
-        uint code = CheckMaps(maps, mode, alignCorners);
+        Interpolation code = CheckMaps(maps, mode, alignCorners);
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(height);
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(width);
         DenseTensor<T> result = DenseTensor<T>.Unwritten([.. maps.Layout.Dimensions[..^2], height, width]);
@@ -43,11 +43,11 @@ public static class ImageExtensions
     /// <remarks>The destination's last two axes give the size, and the others are those of the maps. It has any layout, and may overlap them.</remarks>
     public static void Interpolate<T>(this Tensor<T> maps, Interpolation mode, bool alignCorners, Tensor<T> destination)
     {
-        uint code = CheckMaps(maps, mode, alignCorners);
+        Interpolation code = CheckMaps(maps, mode, alignCorners);
         Kernels.Interpolate(maps.Borrow(), code, alignCorners, Tensor.Destination(destination));
     }
 
-    private static uint CheckMaps<T>(Tensor<T> maps, Interpolation mode, bool alignCorners)
+    private static Interpolation CheckMaps<T>(Tensor<T> maps, Interpolation mode, bool alignCorners)
     {
         ArgumentNullException.ThrowIfNull(maps);
         if (!Checks.IsFloat<T>())
@@ -62,6 +62,6 @@ public static class ImageExtensions
 
         return mode == Interpolation.Nearest && alignCorners
             ? throw Errors.Argument($"alignCorners is for Bilinear and Bicubic, not Nearest", nameof(alignCorners))
-            : Checks.Code(mode);
+            : Checks.Defined(mode);
     }
 }

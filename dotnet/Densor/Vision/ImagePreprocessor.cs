@@ -7,11 +7,11 @@ namespace Densor.Vision;
 public sealed class ImagePreprocessor
 {
     private readonly Framing _framing;
-    private readonly uint _resampling;
+    private readonly Resampling _resampling;
     private readonly byte _fill;
     private readonly Normalization _normalization;
 
-    internal ImagePreprocessor(Framing framing, uint resampling, Normalization normalization, byte fill = 0) =>
+    internal ImagePreprocessor(Framing framing, Resampling resampling, Normalization normalization, byte fill = 0) =>
         (_framing, _resampling, _normalization, _fill) = (framing, resampling, normalization, fill);
 
     /// <summary>Reads a Hugging Face <c>preprocessor_config.json</c>, to give what transformers 5 gives with its default back end.</summary>
@@ -37,20 +37,20 @@ public sealed class ImagePreprocessor
     /// <summary>Resizes every image to one size, whatever its proportions.</summary>
     /// <exception cref="ArgumentException">A side is not from 1 to 1,048,576.</exception>
     public static ImagePreprocessor Stretch(int height, int width, Resampling resampling) =>
-        new(new(Sizing.Exactly(Checks.Side(height), Checks.Side(width))), Checks.Code(resampling), Normalization.ToUnitRange);
+        new(new(Sizing.Exactly(Checks.Side(height), Checks.Side(width))), Checks.Defined(resampling), Normalization.ToUnitRange);
 
     /// <summary>torchvision's <c>Resize(shortestEdge)</c>, then its <c>CenterCrop(size)</c>, which pads with black if it must.</summary>
     /// <inheritdoc cref="Stretch" path="/exception"/>
     public static ImagePreprocessor CenterCrop(int shortestEdge, int size, Resampling resampling) => new(
         new(Sizing.ShortestEdge(Checks.Side(shortestEdge)), new Crop(Checks.Side(size), size, TiesToEven: true)),
-        Checks.Code(resampling), Normalization.ToUnitRange);
+        Checks.Defined(resampling), Normalization.ToUnitRange);
 
     /// <summary>Scales both axes by one ratio to fit a size, as YOLO does, and centres the image on <paramref name="fill"/>.</summary>
     /// <remarks>A side is rounded to even on a tie, and an odd pixel of padding goes last. The padding is normalised like the image.</remarks>
     /// <inheritdoc cref="Stretch" path="/exception"/>
     public static ImagePreprocessor Letterbox(int height, int width, Resampling resampling = Resampling.OpenCvLinear, byte fill = 114) => new(
         new(Sizing.Within(Checks.Side(height), Checks.Side(width), Math.Round), new Crop(height, width)),
-        Checks.Code(resampling), Normalization.ToUnitRange, fill);
+        Checks.Defined(resampling), Normalization.ToUnitRange, fill);
 
     /// <summary>The same steps, but ending in <c>(x * rescale - mean) / std</c>. Without this they end in <c>x / 255</c>.</summary>
     /// <exception cref="ArgumentException">There are not 1 or 3 values, one is not finite, or a <paramref name="std"/> or the rescale is zero.</exception>

@@ -2,7 +2,7 @@
 
 use crate::codes::dtype;
 use arrayvec::ArrayVec;
-use densor::raw::{Buffer, Fault, Item, Layout, MAX_RANK, Scalar, View, ViewMut};
+use densor::raw::{Buffer, Fault, Item, Layout, MAX_RANK, Scalar, Shape, View, ViewMut};
 use densor::{Error, Operand, Result};
 use interoptopus::ffi;
 use std::slice;
@@ -33,6 +33,13 @@ pub struct Descriptor {
     pub rank: u32,
     pub d_type: u32,
     pub operand_kind: u32,
+}
+
+/// One of a list of tensors.
+#[ffi]
+#[derive(Clone, Copy)]
+pub struct ListedTensor {
+    pub pinned: Descriptor,
 }
 
 /// A tensor of positions or a mask, and the axis that it indexes.
@@ -89,13 +96,28 @@ pub unsafe fn give_bytes(bytes: &[u8], out: *mut u8, capacity: usize) -> usize {
     unsafe { give(out, &bytes[..bytes.len().min(capacity)]) }.map_or(0, |()| bytes.len())
 }
 
-/// Stores a shape's rank, then its sizes.
+/// A shape that a user gave.
 ///
 /// # Safety
-/// As [`items_mut`], for one more than the greatest rank.
-pub unsafe fn give_shape(out: *mut usize, shape: &[usize]) -> Result<()> {
+/// As [`items`].
+pub unsafe fn shape(sizes: *const i32, rank: usize) -> Result<Shape> {
+    if rank > MAX_RANK {
+        return Err(Fault::Rank(rank).into());
+    }
     // SAFETY: the caller's promise.
-    unsafe { give(out, &[shape.len()]).and_then(|()| give(out.add(1), shape)) }
+    let sizes = unsafe { items(sizes, rank) }?;
+    sizes.iter().map(|&size| usize::try_from(size).map_err(|_| malformed("a negative size"))).collect()
+}
+
+/// The type of a descriptor's elements.
+#[inline(always)]
+pub fn item(it: &Descriptor) -> Result<Item> {
+    let size = it.element_size as usize;
+    let item = if it.d_type == 0 { Item::Bytes(size) } else { Item::Number(dtype(it.d_type)?) };
+    if it.operand_kind != OperandKind::Tensor as u32 || item.size() != size {
+        return Err(malformed("a descriptor that is no tensor, or has the wrong element size"));
+    }
+    Ok(item)
 }
 
 // Each of these needs a pointer that is null or to a descriptor whose own pointers are valid for the call.
@@ -113,11 +135,7 @@ unsafe fn parts<'a>(descriptor: *const Descriptor) -> Result<(&'a Descriptor, La
     // SAFETY: the caller's promise.
     unsafe {
         let it = &items(descriptor, 1)?[0];
-        let (rank, size) = (it.rank as usize, it.element_size as usize);
-        let item = if it.d_type == 0 { Item::Bytes(size) } else { Item::Number(dtype(it.d_type)?) };
-        if it.operand_kind != OperandKind::Tensor as u32 || item.size() != size {
-            return Err(malformed("a descriptor that is no tensor, or has the wrong element size"));
-        }
+        let (rank, item) = (it.rank as usize, item(it)?);
         Ok((it, Layout::new(items(it.layout.cast(), rank)?, &items(it.layout, 2 * rank)?[rank..])?, item))
     }
 }
@@ -165,6 +183,18 @@ pub unsafe fn operand<'a>(descriptor: *const Descriptor) -> Result<Operand<'a>> 
             _ => Operand::tensor(view(descriptor)?),
         })
     }
+}
+
+/// The tensors of a list.
+pub unsafe fn views<'a>(list: *const ListedTensor, count: usize) -> Result<Vec<View<'a>>> {
+    let mut views = densor::raw::try_with_capacity(count)?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        for tensor in items(list, count)? {
+            views.push(view(&tensor.pinned)?);
+        }
+    }
+    Ok(views)
 }
 
 /// Lends `work` the checked selectors, whose list is too large to return cheaply.

@@ -4,35 +4,34 @@
 //! may change them. Each checks its arguments, borrows the caller's memory, calls the kernels and returns a
 //! [`Status`]. None keeps anything, and no panic leaves one.
 
+mod choice;
 mod codes;
 mod descriptor;
 mod exports;
 mod listing;
+mod output;
 mod paths;
+mod read;
 mod status;
 
 pub use codes::{code_of, csharp_type};
 pub use status::Status;
 
+use interoptopus::guard;
 use interoptopus::inventory::RustInventory;
-use interoptopus::{constant, guard};
-
-mod table {
-    /// What the operations' codes mean. The API guard covers it, and so refuses a library with another table.
-    #[interoptopus::ffi]
-    pub const TABLE_HASH: u64 = densor::raw::ops::table::TABLE_HASH;
-}
 
 /// Everything that the generator writes C# for.
 pub fn inventory() -> RustInventory {
     let families = [
         exports::audio::register,
         exports::axis::register,
+        exports::boxes::register,
         exports::elementwise::register,
         exports::files::register,
         exports::fuse::register,
         exports::generation::register,
         exports::index::register,
+        exports::maps::register,
         exports::matmul::register,
         exports::runtime::register,
         exports::shapes::register,
@@ -41,5 +40,5 @@ pub fn inventory() -> RustInventory {
     ];
     let mut empty = RustInventory::new();
     let exports = families.into_iter().fold(&mut empty, |inventory, register| register(inventory));
-    exports.register(constant!(table::TABLE_HASH)).register(guard!(inventory)).validate()
+    exports.register(guard!(inventory)).validate()
 }

@@ -22,6 +22,8 @@ pub enum Status {
     OutOfMemory = 6,
     Panic = 7,
     DivideByZero = 8,
+    /// C# could not make the result, and holds the exception itself.
+    NotAllocated = 9,
 }
 
 thread_local! {
@@ -51,6 +53,7 @@ fn report(status: Status, text: String) -> Status {
 #[cold]
 fn refused(error: &Error) -> Status {
     let status = match error.kind() {
+        _ if matches!(error.fault(), Fault::NotAllocated) => Status::NotAllocated,
         ErrorKind::Index => Status::Index,
         ErrorKind::Unsupported => Status::Unsupported,
         ErrorKind::InvalidData => Status::InvalidData,

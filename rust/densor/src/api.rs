@@ -1,13 +1,14 @@
 //! The safe API, on ndarray arrays and views.
 
 use crate::cpu::{self, Ptr};
-use crate::engine::{self, Checks, Selector, TALLY_LEN};
+use crate::engine::{self, Selector};
 use crate::layout::Layout;
-use crate::memory::{Item, View, ViewMut, zeroed};
+use crate::memory::{Allocator, Item, Output, View, ViewMut, zeroed};
 use crate::ops::table::ElementwiseOp;
 use crate::ops::{self, Given, Operand};
 use crate::types::{DType, Fault, MAX_RANK, Result, Scalar, shape};
 use ndarray::{ArrayD, ArrayRef, Dimension};
+use std::cell::{OnceCell, UnsafeCell};
 use std::num::NonZeroUsize;
 
 mod sealed {
@@ -49,6 +50,22 @@ fn view_mut<A: Element, D: Dimension>(array: &mut ArrayRef<A, D>) -> Result<View
     let origin = Ptr(array.as_mut_ptr().cast());
     // SAFETY: as in `view`. The borrow is unique, and kernels write only 0 and 1 to a bool.
     unsafe { ViewMut::new(View::trusted(origin, Item::Number(A::DTYPE), Layout::new(array.shape(), array.strides())?)) }
+}
+
+/// The array that a call makes.
+#[derive(Default)]
+struct NewArray<A>(OnceCell<UnsafeCell<ArrayD<A>>>);
+
+impl<A: Element> Allocator for NewArray<A> {
+    fn allocate(&self, dims: &[usize]) -> Result<ViewMut<'_>> {
+        assert!(self.0.get().is_none(), "one result");
+        let limit = isize::MAX as usize;
+        let elements = zeroed(shape::count(dims, limit)?)?;
+        let array =
+            ArrayD::from_shape_vec(dims, elements).map_err(|_| Fault::TooLarge { shape: dims.to_vec(), limit })?;
+        // SAFETY: the cell was empty, so this is the only reference to the array.
+        view_mut(unsafe { &mut *self.0.get_or_init(|| array.into()).get() })
+    }
 }
 
 fn check_rank(rank: usize) -> Result<()> {
@@ -115,7 +132,7 @@ pub fn clamp<A: Element, B: Element, D: Dimension, E: Dimension>(
 ) -> Result<()> {
     let (operands, destination) = ([Operand::array(input), min, max], view_mut(destination)?);
     let views = operands.iter().filter_map(|operand| operand.view().copied());
-    call(views, || ops::call::run(ElementwiseOp::Clamp, &operands, &destination))
+    call(views, || ops::call::run(ElementwiseOp::Clamp, &operands, destination.into()))
 }
 
 /// Copies out the elements that `selectors` pick, by PyTorch's rules for advanced indexing.
@@ -126,13 +143,9 @@ pub fn clamp<A: Element, B: Element, D: Dimension, E: Dimension>(
 pub fn index<A: Element, D: Dimension>(source: &ArrayRef<A, D>, selectors: &[Selector]) -> Result<ArrayD<A>> {
     let source = view(source);
     call(selectors.iter().map(Selector::view).chain([source]), || {
-        let mut tally = [0; TALLY_LEN];
-        let shape = engine::picked_shape(*source, source.item(), selectors, &mut tally)?;
-        let elements = zeroed(shape::count(&shape, isize::MAX as usize)?)?;
-        let mut result = ArrayD::from_shape_vec(&shape[..], elements)
-            .map_err(|_| Fault::TooLarge { shape: shape.to_vec(), limit: isize::MAX as usize })?;
-        ops::index::gather(&source, selectors, &view_mut(&mut result)?, Checks::AsUsed(&tally))?;
-        Ok(result)
+        let result = NewArray::default();
+        ops::index::gather(&source, selectors, Output::New(source.item(), &result))?;
+        Ok(result.0.into_inner().expect("a call that succeeds has a result").into_inner())
     })
 }
 

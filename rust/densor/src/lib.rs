@@ -43,10 +43,12 @@ pub use types::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub mod raw {
     pub use crate::cpu::{advise_huge_pages, pool::split, start, with_ieee_floats};
-    pub use crate::engine::{Checks, copy, locate_picked, picked_shape};
+    pub use crate::engine::{copy, locate_picked};
     pub use crate::layout::{Layout, check_distinct, offsets};
-    pub use crate::memory::{Buffer, Item, View, ViewMut};
-    pub use crate::types::{DType, Fault, MAX_RANK, Scalar, Shape, argument, shape::dense_strides};
+    pub use crate::memory::{Allocator, Buffer, Item, Output, View, ViewMut, try_with_capacity};
+    pub use crate::types::{
+        DType, Fault, MAX_RANK, MAX_SIDE, MAX_STEPS, MAX_TENSORS, MAX_VISITS, Scalar, Shape, argument,
+    };
 
     pub mod npy {
         pub use crate::npy::*;

@@ -1,7 +1,7 @@
 //! The headers of .npy files, and what saving one asks of the file system.
 
 use crate::codes::code_of;
-use crate::descriptor::{self as read, Descriptor, give, give_bytes, give_shape, items};
+use crate::descriptor::{self as read, Descriptor, give, give_bytes, items};
 use crate::listing::listing;
 use crate::paths;
 use crate::status::{Status, guard};
@@ -17,12 +17,13 @@ listing!(densor_npy_read_header, densor_npy_write_header, densor_file_locate, de
 pub struct NpyHeader {
     /// If not zero, the header has at least this many bytes, and nothing else is known yet.
     pub needs: usize,
+    pub rank: usize,
     pub d_type: u32,
     pub fortran_order: u8,
     pub big_endian: u8,
 }
 
-/// Reads a .npy header from the first bytes of a file.
+/// Reads a .npy header from the first bytes of a file. The shape has room for the greatest rank.
 #[ffi]
 pub unsafe fn densor_npy_read_header(
     start: *const u8,
@@ -35,8 +36,17 @@ pub unsafe fn densor_npy_read_header(
             Parsed::Needs(needs) => give(header, &[NpyHeader { needs, ..NpyHeader::default() }]),
             Parsed::Header(it) => {
                 let (fortran_order, big_endian) = (it.fortran_order.into(), it.big_endian.into());
-                give(header, &[NpyHeader { needs: 0, d_type: code_of(it.dtype), fortran_order, big_endian }])?;
-                give_shape(shape, &it.shape)
+                give(
+                    header,
+                    &[NpyHeader {
+                        needs: 0,
+                        rank: it.shape.len(),
+                        d_type: code_of(it.dtype),
+                        fortran_order,
+                        big_endian,
+                    }],
+                )?;
+                give(shape, &it.shape)
             }
         }
     })

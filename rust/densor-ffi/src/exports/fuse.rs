@@ -1,8 +1,8 @@
 //! Expressions of element-wise operations.
 
 use crate::codes::dtype;
-use crate::descriptor::{self as read, Descriptor, give_shape, items, malformed};
 use crate::listing::listing;
+use crate::read::{self, ListedTensor, Output, items, malformed};
 use crate::status::{Status, guard};
 use densor::Result;
 use densor::raw::Scalar;
@@ -10,7 +10,15 @@ use densor::raw::ops::fuse::{Expression, Source};
 use densor::raw::ops::table::ElementwiseOp;
 use interoptopus::ffi;
 
-listing!(densor_expression_shape, densor_expression; SourceKind);
+listing!(densor_expression; SourceKind; MAX_STEPS, MAX_TENSORS);
+
+/// The most operations in one expression.
+#[ffi]
+pub const MAX_STEPS: usize = densor::raw::MAX_STEPS;
+
+/// The most tensors that one expression reads.
+#[ffi]
+pub const MAX_TENSORS: usize = densor::raw::MAX_TENSORS;
 
 /// Where a step gets an operand.
 #[ffi]
@@ -45,13 +53,6 @@ pub struct Step {
     pub third: StepSource,
 }
 
-/// A tensor that an expression reads.
-#[ffi]
-#[derive(Clone, Copy)]
-pub struct ExpressionTensor {
-    pub pinned: Descriptor,
-}
-
 fn source(StepSource { source_kind, d_type, bits }: StepSource) -> Result<Source> {
     Ok(match source_kind {
         kind if kind == SourceKind::Absent as u32 => Source::Absent,
@@ -64,7 +65,7 @@ fn source(StepSource { source_kind, d_type, bits }: StepSource) -> Result<Source
 
 /// # Safety
 /// The descriptors' pointers are valid for `'a`.
-unsafe fn compile<'a>(expression: &mut Expression<'a>, tensors: &'a [ExpressionTensor], steps: &[Step]) -> Result<()> {
+unsafe fn compile<'a>(expression: &mut Expression<'a>, tensors: &'a [ListedTensor], steps: &[Step]) -> Result<()> {
     for tensor in tensors {
         // SAFETY: the caller's promise.
         expression.tensor(unsafe { read::view(&tensor.pinned) }?)?;
@@ -75,34 +76,18 @@ unsafe fn compile<'a>(expression: &mut Expression<'a>, tensors: &'a [ExpressionT
     })
 }
 
-/// Checks an expression, and gives its shape.
-#[ffi]
-pub unsafe fn densor_expression_shape(
-    tensors: *const ExpressionTensor,
-    tensor_count: usize,
-    steps: *const Step,
-    step_count: usize,
-    shape: *mut usize,
-) -> Status {
-    guard(|| unsafe {
-        let mut expression = Expression::default();
-        compile(&mut expression, items(tensors, tensor_count)?, items(steps, step_count)?)?;
-        give_shape(shape, &expression.shape()?)
-    })
-}
-
 /// Computes an expression.
 #[ffi]
 pub unsafe fn densor_expression(
-    tensors: *const ExpressionTensor,
+    tensors: *const ListedTensor,
     tensor_count: usize,
     steps: *const Step,
     step_count: usize,
-    destination: *const Descriptor,
+    result: *const Output,
 ) -> Status {
     guard(|| unsafe {
         let mut expression = Expression::default();
         compile(&mut expression, items(tensors, tensor_count)?, items(steps, step_count)?)?;
-        expression.run(&read::view_mut(destination)?)
+        expression.run(read::output(result)?)
     })
 }

@@ -1,13 +1,18 @@
 //! Random tensors, and the sampling of tokens.
 
-use crate::descriptor::{self as read, Descriptor, give, items, malformed};
 use crate::listing::listing;
+use crate::read::{self, Descriptor, Output, give, items};
 use crate::status::{Status, guard};
 use densor::Result;
+use densor::raw::DType;
 use densor::raw::ops::random::{Generator, Sampler};
 use interoptopus::ffi;
 
-listing!(densor_seed_random, densor_fill_random, densor_token_probabilities, densor_next_token);
+listing!(densor_seed_random, densor_fill_random, densor_token_probabilities, densor_next_token;; RANDOM_STATE_WORDS);
+
+/// The length of a generator's state.
+#[ffi]
+pub const RANDOM_STATE_WORDS: usize = Generator::SAVED_WORDS;
 
 /// How a token is drawn.
 #[ffi]
@@ -25,40 +30,40 @@ unsafe fn sampler(settings: *const SamplerSettings) -> Result<Sampler> {
     Ok(Sampler { temperature, top_k, top_p, min_p, repetition_penalty })
 }
 
-/// Stores the state of a new generator, in so many words.
+/// Stores the state of a new generator.
 #[ffi]
-pub unsafe fn densor_seed_random(seed: i64, state: *mut u32, words: usize) -> Status {
-    guard(|| match words {
-        Generator::SAVED_WORDS => unsafe { give(state, &Generator::new(seed).save()) },
-        _ => Err(malformed("a generator's state of the wrong length")),
-    })
+pub unsafe fn densor_seed_random(seed: i64, state: *mut u32) -> Status {
+    guard(|| unsafe { give(state, &Generator::new(seed).save()) })
 }
 
-/// Fills a destination with uniform or normal values, and advances the state.
+/// Gives uniform or normal values in a shape, and advances the state.
 #[ffi]
 pub unsafe fn densor_fill_random(
     normal: bool,
     state: *mut u32,
-    words: usize,
-    destination: *const Descriptor,
+    sizes: *const i32,
+    rank: usize,
+    result: *const Output,
 ) -> Status {
     guard(|| unsafe {
-        let mut generator = Generator::restore(items(state, words)?)?;
-        generator.fill(normal, &read::view_mut(destination)?)?;
+        let mut generator = Generator::restore(items(state, Generator::SAVED_WORDS)?)?;
+        generator.fill(normal, &read::output(result)?.place(DType::F32, &read::shape(sizes, rank)?)?)?;
         give(state, &generator.save())
     })
 }
 
-/// Writes the probability of each token.
+/// Gives the probability of each token.
 #[ffi]
 pub unsafe fn densor_token_probabilities(
     settings: *const SamplerSettings,
     logits: *const Descriptor,
     history: *const Descriptor,
-    destination: *const Descriptor,
+    result: *const Output,
 ) -> Status {
     guard(|| unsafe {
-        sampler(settings)?.probabilities(&read::view(logits)?, &read::view(history)?, &read::view_mut(destination)?)
+        let logits = read::view(logits)?;
+        let destination = read::output(result)?.place(DType::F32, logits.dims())?;
+        sampler(settings)?.probabilities(&logits, &read::view(history)?, &destination)
     })
 }
 

@@ -1,15 +1,17 @@
 //! The exports, a file for each family. The API guard hashes their line numbers: after any edit, run `scripts/bindings`.
 //!
-//! Every pointer is null or valid for the call. A `shape` has room for a rank and 32 sizes.
+//! Every pointer is null or valid for the call.
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "one contract, stated above")]
 
 pub mod audio;
 pub mod axis;
+pub mod boxes;
 pub mod elementwise;
 pub mod files;
 pub mod fuse;
 pub mod generation;
 pub mod index;
+pub mod maps;
 pub mod matmul;
 pub mod runtime;
 pub mod shapes;

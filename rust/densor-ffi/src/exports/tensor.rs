@@ -1,33 +1,23 @@
 //! Layouts and copies.
 
-use crate::descriptor::{self as read, Descriptor, OperandKind, give, items, items_mut};
 use crate::listing::listing;
+use crate::read::{self, Descriptor, ListedTensor, OperandKind, Output, give, items_mut};
 use crate::status::{Status, guard};
-use densor::raw::{self, Fault};
+use densor::raw;
 use interoptopus::ffi;
 
-listing!(densor_create, densor_advise, densor_check, densor_overlap, densor_copy, densor_offsets; OperandKind);
+listing!(
+    densor_advise, densor_check, densor_overlap, densor_copy, densor_offsets;
+    OperandKind, ListedTensor; MAX_RANK, MAX_VISITS
+);
 
-/// Lays a shape out in a flat buffer: fills in the strides that follow the sizes in the layout, and gives the
-/// element count. That is at most the limit, and equals the buffer's length unless that is negative.
+/// The most axes that a tensor may have.
 #[ffi]
-pub unsafe fn densor_create(
-    layout: *mut isize,
-    rank: usize,
-    reverse_stride: bool,
-    limit: usize,
-    buffer_length: isize,
-    length: *mut usize,
-) -> Status {
-    guard(|| unsafe {
-        let dims = items(layout.cast::<usize>(), rank)?;
-        let (needed, strides) = raw::dense_strides(dims, reverse_stride, limit)?;
-        if let Some(len) = usize::try_from(buffer_length).ok().filter(|&len| len != needed) {
-            return Err(Fault::BufferLength { shape: dims.to_vec(), needed, len }.into());
-        }
-        give(layout.wrapping_add(rank), &strides).and_then(|()| give(length, &[needed]))
-    })
-}
+pub const MAX_RANK: usize = raw::MAX_RANK;
+
+/// The most elements that one call visits.
+#[ffi]
+pub const MAX_VISITS: usize = raw::MAX_VISITS;
 
 /// Tells the system that a large tensor has just been allocated.
 #[ffi]
@@ -49,10 +39,13 @@ pub unsafe fn densor_overlap(first: *const Descriptor, second: *const Descriptor
     guard(|| unsafe { give(overlap, &[read::view(first)?.overlaps(&read::view(second)?)]) })
 }
 
-/// Copies with cast, broadcast and change of layout.
+/// Copies with cast and change of layout. The source broadcasts to a destination.
 #[ffi]
-pub unsafe fn densor_copy(source: *const Descriptor, destination: *const Descriptor) -> Status {
-    guard(|| unsafe { raw::copy(&read::view(source)?, &read::view_mut(destination)?) })
+pub unsafe fn densor_copy(source: *const Descriptor, result: *const Output) -> Status {
+    guard(|| unsafe {
+        let source = read::view(source)?;
+        raw::copy(&source, &read::output(result)?.destination_or(source.dims())?)
+    })
 }
 
 /// Where a view, broadcast to the shape of another, has a range of its elements in row-major order.

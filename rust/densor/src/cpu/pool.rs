@@ -10,6 +10,7 @@ use crate::tuning::{BYTES_PER_THREAD, CLAIM_BYTES, DIRECT_BYTES, LEAD_BYTES, PAR
 use crate::types::{Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
+use std::cell::Cell;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -40,6 +41,11 @@ static JOB: Mutex<Option<Arc<Job>>> = Mutex::new(None);
 static LAST_MET: Mutex<Option<Instant>> = Mutex::new(None);
 static POOL: Mutex<Option<ThreadPool>> = Mutex::new(None);
 
+thread_local! {
+    /// Whether this thread is inside a task, whose cores are taken already.
+    static IN_TASK: Cell<bool> = const { Cell::new(false) };
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -47,7 +53,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The threads that a loop over `bytes` deserves.
 #[inline]
 pub fn threads_for(bytes: usize) -> usize {
-    if bytes < PARALLEL_BYTES {
+    if bytes < PARALLEL_BYTES || IN_TASK.get() {
         return 1;
     }
     (bytes / BYTES_PER_THREAD).min(max_threads()).min(MOST_THREADS)
@@ -60,7 +66,7 @@ pub fn direct_tile_bytes(total: usize, least: usize) -> usize {
 }
 
 /// Calls `task` on disjoint ranges that cover `0..count`, which read and write `bytes` in all.
-/// After an error or a panic, the remaining ranges are skipped.
+/// After an error or a panic, the remaining ranges are skipped. Inside a shared loop it runs on that thread alone.
 #[inline]
 pub fn split(count: usize, bytes: usize, task: impl Fn(Range<usize>) -> Result<()> + Sync) -> Result<()> {
     match threads_for(bytes).min(count) {
@@ -77,10 +83,12 @@ fn share(count: usize, lead: usize, grain: usize, threads: usize, task: &Task) -
     struct Leave;
     impl Drop for Leave {
         fn drop(&mut self) {
+            IN_TASK.set(false);
             CALLERS.fetch_sub(1, Relaxed);
         }
     }
     let others = CALLERS.fetch_add(1, Relaxed);
+    IN_TASK.set(true);
     let _leave = Leave;
     if others > 0 {
         *lock(&LAST_MET) = Some(Instant::now());
@@ -153,6 +161,7 @@ fn wake(helpers: usize) {
 fn help() {
     let has_a_core = |seat: usize| CALLERS.load(Relaxed).max(1) + seat <= max_threads();
     let mut seat = 1;
+    IN_TASK.set(true);
     loop {
         let seen = POSTED.load(Acquire);
         let job = lock(&JOB).clone();

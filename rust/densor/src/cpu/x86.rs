@@ -21,18 +21,22 @@ pub fn best_level() -> Level {
         && is_x86_feature_detected!("f16c")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("popcnt");
-    // No kernel needs VBMI2. The CPUs that lack it slow their clock for 512-bit vectors.
     let avx512 = is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
         && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("avx512vbmi2")
         && is_x86_feature_detected!("fma");
     match (avx2, avx512) {
         (true, true) => Level::Avx512,
         (true, false) => Level::Avx2,
         (false, _) => Level::Baseline,
     }
+}
+
+/// The level to use unless `DENSOR_SIMD` names one. No kernel needs VBMI2, but the CPUs that lack it slow their clock
+/// for 512-bit vectors.
+pub fn default_cap() -> Level {
+    if is_x86_feature_detected!("avx512vbmi2") { Level::Avx512 } else { Level::Avx2 }
 }
 
 #[target_feature(enable = "avx2,f16c,bmi1,popcnt")]

@@ -107,14 +107,6 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Refuses a destination that has not exactly that shape.
-    #[inline]
-    pub fn check_destination(&self, destination: &View) -> Result<()> {
-        let plain =
-            !self.tensors.is_empty() && self.tensors.iter().all(|it| shape::same(it.dims(), destination.dims()));
-        if plain { Ok(()) } else { shape::check_destination(destination.dims(), &self.shape()?) }
-    }
-
     /// The nodes up to the step that gives `result`.
     fn nodes_for(&self, result: Value) -> &[Node] {
         let Value::Elements(_, Handle::Node(last)) = result else { unreachable!("a result comes from a step") };

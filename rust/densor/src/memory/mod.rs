@@ -1,11 +1,13 @@
 //! A caller's memory, which other threads may write at any time, and our own.
 
+mod output;
 mod plane;
 mod scratch;
 mod shared_slice;
 mod snapshot;
 mod view;
 
+pub use output::*;
 pub use plane::*;
 pub use scratch::*;
 pub use shared_slice::*;

@@ -39,6 +39,13 @@ impl Item {
     }
 }
 
+impl From<DType> for Item {
+    #[inline]
+    fn from(dtype: DType) -> Self {
+        Self::Number(dtype)
+    }
+}
+
 impl fmt::Display for Item {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -5,8 +5,8 @@ use super::operand::{Given, Operand};
 use super::row::Accepts;
 use super::table::ElementwiseOp;
 use crate::engine::{Program, Value};
-use crate::memory::ViewMut;
-use crate::types::{DType, Result, Shape, argument};
+use crate::memory::Output;
+use crate::types::{DType, Result, argument};
 
 /// Checks an operation by its row, and adds its step to `program`. The result has the dtype `asked`.
 #[inline]
@@ -49,17 +49,9 @@ fn compile<'a>(
     apply(program, op, values, asked)
 }
 
-/// The shape of a result of dtype `asked`, or the error that [`run`] would give.
-pub fn shape(op: ElementwiseOp, operands: &[Operand; 3], asked: DType) -> Result<Shape> {
+/// Computes `op`. A destination may overlap the operands.
+pub fn run(op: ElementwiseOp, operands: &[Operand; 3], output: Output) -> Result<()> {
     let mut program = Program::default();
-    compile(&mut program, op, operands, asked)?;
-    program.shape()
-}
-
-/// Computes `op` into `destination`, which has the result's exact shape and may overlap the operands.
-pub fn run(op: ElementwiseOp, operands: &[Operand; 3], destination: &ViewMut) -> Result<()> {
-    let mut program = Program::default();
-    let result = compile(&mut program, op, operands, destination.dtype()?)?;
-    program.check_destination(destination)?;
-    program.run(result, destination)
+    let result = compile(&mut program, op, operands, output.dtype()?)?;
+    program.run(result, &output.place(output.item(), &program.shape()?)?)
 }

@@ -3,8 +3,8 @@
 use super::call::apply;
 use super::table::ElementwiseOp;
 use crate::engine::{Program, Value};
-use crate::memory::{View, ViewMut};
-use crate::types::{DType, MAX_STEPS, Result, Scalar, Shape, argument};
+use crate::memory::{Output, View};
+use crate::types::{DType, MAX_STEPS, Result, Scalar, argument};
 
 /// Where a step gets an operand.
 #[derive(Clone, Copy)]
@@ -55,19 +55,13 @@ impl<'a> Expression<'a> {
         Ok(())
     }
 
-    /// The result's shape.
-    pub fn shape(&self) -> Result<Shape> {
-        self.program.shape()
-    }
-
-    /// Computes the result into `destination`, which has its exact shape and dtype, and may overlap the tensors.
-    pub fn run(&self, destination: &ViewMut) -> Result<()> {
+    /// Computes the result. A destination may overlap the tensors.
+    pub fn run(&self, output: Output) -> Result<()> {
         match self.steps.last() {
-            Some(&result @ Value::Elements(dtype, _)) if dtype == destination.dtype()? => {
-                self.program.check_destination(destination)?;
-                self.program.run(result, destination)
+            Some(&result @ Value::Elements(dtype, _)) => {
+                self.program.run(result, &output.place(dtype, &self.program.shape()?)?)
             }
-            _ => Err(argument("the last step does not give the destination's type")),
+            _ => Err(argument("an expression has no step")),
         }
     }
 }

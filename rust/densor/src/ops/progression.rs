@@ -4,15 +4,20 @@ use crate::cpu::{pool, vectorised_once};
 use crate::engine::{Matrix, MatrixMut};
 use crate::layout::parts;
 use crate::math::{affine, sum_to_odd};
-use crate::memory::{View, ViewMut};
+use crate::memory::{Output, View, ViewMut};
 use crate::types::{DType, Fault, Number, Result, Scalar, argument, shape};
 use std::ops::Range;
 
 /// Values that are computed at a time, on their way to the destination's dtype.
 const BLOCK: usize = 512;
 
-/// The values `start + i * step` short of a stop.
-pub struct Arange {
+/// The values `start + i * step` short of a stop, from a view of the start, the stop and the step.
+pub fn arange(arguments: &View, output: Output) -> Result<()> {
+    let range = Arange::new(arguments, i32::MAX as usize)?;
+    range.write(&output.place(arguments.item(), &[range.len])?)
+}
+
+struct Arange {
     terms: Terms,
     len: usize,
 }
@@ -25,9 +30,9 @@ enum Terms {
 
 impl Arange {
     /// Checks a view of the start, the stop and the step, for a result of at most `limit` elements.
-    pub fn new(arguments: &View, limit: usize) -> Result<Self> {
+    fn new(arguments: &View, limit: usize) -> Result<Self> {
         shape::check_destination(arguments.dims(), &[3])?;
-        let (dtype, row) = (numeric("Arange", arguments)?, Matrix::of(arguments, None, Some(0), 0)?);
+        let (dtype, row) = (numeric("Arange", arguments.dtype()?)?, Matrix::of(arguments, None, Some(0), 0)?);
         let (mut floats, mut integers) = ([0f64; 3], [0i64; 3]);
         row.read(&mut floats, 3);
         row.read(&mut integers, 3);
@@ -56,14 +61,7 @@ impl Arange {
         Ok(Self { terms, len })
     }
 
-    /// The number of values.
-    pub fn count(&self) -> usize {
-        self.len
-    }
-
-    /// Writes the values to a destination of rank 1.
-    pub fn write(&self, destination: &ViewMut) -> Result<()> {
-        shape::check_destination(destination.dims(), &[self.len])?;
+    fn write(&self, destination: &ViewMut) -> Result<()> {
         let all = 0..self.len;
         match self.terms {
             Terms::Integers(start, step) => {
@@ -83,11 +81,11 @@ impl Arange {
     }
 }
 
-/// Fills a destination of rank 1 from `start` to `stop`. Each half is counted from its own end, so both ends are exact.
-pub fn linspace(start: f64, stop: f64, destination: &ViewMut) -> Result<()> {
-    let (dtype, len) = (numeric("Linspace", destination)?, destination.len());
-    shape::check_destination(destination.dims(), &[len])?;
+/// So many values from `start` to `stop`. Each half is counted from its own end, so both ends are exact.
+pub fn linspace(start: f64, stop: f64, len: usize, output: Output) -> Result<()> {
+    let dtype = numeric("Linspace", output.dtype()?)?;
     let (start, stop) = (end_in(dtype, start)?, end_in(dtype, stop)?);
+    let destination = &output.place(dtype, &[len])?;
     if len <= 1 {
         return fill(destination, 0..len, |_| start);
     }
@@ -117,11 +115,11 @@ pub fn linspace(start: f64, stop: f64, destination: &ViewMut) -> Result<()> {
     Ok(())
 }
 
-fn numeric(operation: &'static str, view: &View) -> Result<DType> {
-    if view.dtype()? == DType::Bool {
+fn numeric(operation: &'static str, dtype: DType) -> Result<DType> {
+    if dtype == DType::Bool {
         return Err(argument(format!("{operation} is not defined for bool; ask for an integer type")));
     }
-    view.dtype()
+    Ok(dtype)
 }
 
 /// An end as `dtype` holds it: rounded, or truncated.

@@ -4,14 +4,14 @@ use super::call;
 use super::operand::Operand;
 use super::table::ElementwiseOp;
 use crate::layout::Layout;
-use crate::memory::{View, ViewMut, try_with_capacity};
+use crate::memory::{Output, View, try_with_capacity};
 use crate::tuning::{SHORT_AXIS, SMALL_MATRIX};
-use crate::types::{Bool, Result, Scalar, argument, shape};
+use crate::types::{Bool, Result, Scalar, argument};
 
 /// Keeps each element whose column less its row is at least `diagonal` if `upper`, or else at most `diagonal`.
-pub fn triangle(source: &View, diagonal: isize, upper: bool, destination: &ViewMut) -> Result<()> {
-    shape::check_destination(destination.dims(), source.dims())?;
+pub fn triangle(source: &View, diagonal: isize, upper: bool, output: Output) -> Result<()> {
     let &[.., rows, cols] = source.dims() else { return Err(argument("a triangle needs a rank of 2 or more")) };
+    let destination = output.place(source.item(), source.dims())?;
     if source.len() == 0 {
         return Ok(());
     }
@@ -28,5 +28,5 @@ pub fn triangle(source: &View, diagonal: isize, upper: bool, destination: &ViewM
     }
     let mask = View::of_at(&flags, origin, Layout::new(&dims, &strides)?)?;
     let operands = [Operand::tensor(mask), Operand::tensor(*source), Operand::scalar(Scalar::Bool(false))];
-    call::run(ElementwiseOp::Where, &operands, destination)
+    call::run(ElementwiseOp::Where, &operands, destination.into())
 }

@@ -1,10 +1,10 @@
 use super::axis_model::{Answer, answer};
 use super::model::Value::*;
-use super::test_tensor::TestTensor;
+use super::test_tensor::{Meddling, TestTensor};
 use super::*;
-use crate::memory::Item;
-use crate::ops::axis::{count_non_zero, gather, non_zero, scatter};
-use crate::ops::call_axis::{self, Parameters};
+use crate::memory::{Item, Output};
+use crate::ops::axis::{Parameters, count_non_zero, gather, non_zero, scatter};
+use crate::ops::call_axis;
 use crate::ops::row::Form;
 use crate::ops::table::AxisOp;
 use crate::tuning::*;
@@ -68,7 +68,9 @@ fn sorts_and_top_k_agree_on_both_sides_of_each_threshold() {
 }
 
 fn check(rng: &mut Rng, op: AxisOp, dims: &[usize], axis: usize, count: usize) {
-    let parameters = Parameters { axis: axis as isize, count: count as isize, flag: rng.bool() };
+    let (keep_dimension, greatest_first) = (rng.bool(), rng.bool());
+    let (k, correction) = (count as isize, count as isize);
+    let parameters = Parameters { axis: axis as isize, keep_dimension, correction, k, greatest_first };
     let mut dtypes = std::iter::repeat_with(|| (any_dtype(rng), any_dtype(rng)));
     let (dtype, asked) = dtypes.find(|&(dtype, asked)| op.row().check(dtype, asked).is_ok()).unwrap();
     // Wild values would overflow in one precision and not in another, and they make every float sum NaN.
@@ -87,16 +89,24 @@ fn check(rng: &mut Rng, op: AxisOp, dims: &[usize], axis: usize, count: usize) {
         false => (all, Axis(axis)),
     };
     let (elements, (lines, along)) = (x.elements(), as_lines(x.elements()));
-    let Ok(shape) = call_axis::shape(op, &x.view(), parameters, asked) else {
-        return assert!(lines.len_of(along) == 0 && matches!(op.row().form, Form::Extreme | Form::WholeExtreme));
+    if lines.len_of(along) == 0 && matches!(op.row().form, Form::Extreme | Form::WholeExtreme) {
+        let y = TestTensor::output(rng, Item::Number(asked), &[]);
+        let error = call_axis::run(op, x.view(), parameters, y.as_new(), None).unwrap_err();
+        return assert!(error.to_string().contains("has no answer"));
+    }
+    let size = match op.row().form {
+        Form::Along | Form::Scan | Form::Sorted => Some(lines.len_of(along)),
+        Form::Best => Some(count),
+        _ => keep_dimension.then_some(1),
     };
+    let shape = crate::types::shape::resized(if whole { &[] } else { dims }, axis, size);
 
     let (mut first, ranks) = (None, matches!(op.row().form, Form::Best | Form::Sorted));
     at_every_setting(|| {
         let moved = first.is_some().then(|| TestTensor::holding(rng, dtype, &elements));
         let (x, [y, at]) =
             (moved.as_ref().unwrap_or(&x), [asked, I64].map(|it| TestTensor::output(rng, Item::Number(it), &shape)));
-        call_axis::run(op, x.view(), parameters, y.view_mut(), ranks.then(|| at.view_mut())).unwrap();
+        call_axis::run(op, x.view(), parameters, y.destination(), ranks.then(|| at.destination())).unwrap();
         let (values, positions) = first.get_or_insert_with(|| (y.elements(), at.elements()));
         y.check(values);
         if ranks {
@@ -156,7 +166,7 @@ fn gathers_and_scatters_in_row_major_order() {
             (gathered[&at], scattered[&picked]) = (source[&picked], values[&at]);
         }
         at_every_setting(|| {
-            gather(&x.view(), axis as isize, &positions.view(), &y.view_mut()).unwrap();
+            gather(&x.view(), axis as isize, &positions.view(), y.destination()).unwrap();
             y.check(&gathered);
             scatter(&x.view_mut(), axis as isize, &positions.view(), &y.view()).unwrap();
             x.check(&scattered);
@@ -178,23 +188,19 @@ fn lists_what_is_not_zero_and_notices_a_change() {
         let values = x.values();
         let found: Vec<_> = values.indexed_iter().filter(|(_, value)| value.float() != 0.0).map(|(at, _)| at).collect();
         let expected = ArrayD::from_shape_fn(vec![found.len(), dims.len()], |at| found[at[0]].slice()[at[1]] as u128);
-        let (y, mut tally) = (TestTensor::output(rng, Item::Number(I64), expected.shape()), vec![0; rng.usize(1..9)]);
+        let y = TestTensor::output(rng, Item::Number(I64), expected.shape());
         at_every_setting(|| {
-            for in_order in [false, true] {
-                count_non_zero(x.view(), in_order, &mut tally).unwrap();
-                assert_eq!(tally.iter().sum::<usize>(), found.len());
-            }
-            non_zero(x.view(), &tally, &y.view_mut()).unwrap();
+            assert_eq!(count_non_zero(x.view()).unwrap(), found.len());
+            non_zero(x.view(), y.as_new()).unwrap();
             y.check(&expected);
         });
         // A count that is now too low must not write past the rows that it made room for.
-        if tally[0] > 1 && !dims.is_empty() {
-            tally[0] -= 1;
-            let short = TestTensor::output(rng, Item::Number(I64), &[found.len() - 1, dims.len()]);
-            assert_eq!(
-                non_zero(x.view(), &tally, &short.view_mut()).unwrap_err().kind(),
-                crate::ErrorKind::InvalidState
-            );
+        if !found.is_empty() && found.len() < values.len() && !dims.is_empty() {
+            let input = TestTensor::holding(rng, dtype, &x.elements());
+            let changed = TestTensor::holding(rng, dtype, &ArrayD::from_elem(&dims[..], Int(1).bits(dtype)));
+            let meddling = Meddling { result: &y, input: &input, changed: &changed };
+            let error = non_zero(input.view(), Output::New(y.item, &meddling)).unwrap_err();
+            assert_eq!(error.kind(), crate::ErrorKind::InvalidState);
         }
     });
 }

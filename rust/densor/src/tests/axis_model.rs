@@ -1,7 +1,7 @@
 //! What each operation along an axis makes of one line.
 
 use super::model::Value::{self, *};
-use crate::ops::call_axis::Parameters;
+use crate::ops::axis::Parameters;
 use crate::ops::table::AxisOp::{self, *};
 use crate::types::DType;
 use std::cmp::Ordering;
@@ -17,7 +17,8 @@ pub enum Answer {
 use Answer::*;
 
 /// The match has no wildcard, so a row without a model does not compile.
-pub fn answer(op: AxisOp, line: &[Value], asked: DType, Parameters { count, flag, .. }: Parameters) -> Answer {
+pub fn answer(op: AxisOp, line: &[Value], asked: DType, parameters: Parameters) -> Answer {
+    let Parameters { correction, k, greatest_first, .. } = parameters;
     let cast = |dtype| line.iter().map(move |x| x.cast(dtype));
     let (floats, len) = (|| line.iter().map(|x| x.float()), line.len() as f64);
     let norm = || floats().fold(0.0, |sum, x| sum + x * x).sqrt();
@@ -27,7 +28,7 @@ pub fn answer(op: AxisOp, line: &[Value], asked: DType, Parameters { count, flag
     };
     let variance = || {
         let mean = floats().sum::<f64>() / len;
-        let divisor = if line.is_empty() { 0.0 } else { (len - count as f64).max(0.0) };
+        let divisor = if line.is_empty() { 0.0 } else { (len - correction as f64).max(0.0) };
         floats().fold(0.0, |sum, x| sum + (x - mean).powi(2)) / divisor
     };
     match op {
@@ -49,8 +50,8 @@ pub fn answer(op: AxisOp, line: &[Value], asked: DType, Parameters { count, flag
             };
             Exact(cast(asked).map(&mut add).collect())
         }
-        TopK => Picked(sorted(line, flag)[..count as usize].to_vec()),
-        Sort => Picked(sorted(line, flag)),
+        TopK => Picked(sorted(line, greatest_first)[..k as usize].to_vec()),
+        Sort => Picked(sorted(line, greatest_first)),
         Softmax => {
             let (shifted, sum) = shifted();
             Near(shifted.map(|x| x.exp() / sum).collect(), 0.0)

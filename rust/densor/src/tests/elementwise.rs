@@ -60,7 +60,7 @@ fn check(
     let operands = [Operand::tensor(first.view()), others[0].operand(), others[1].operand()];
     at_every_setting(|| {
         for output in [output, first].into_iter().filter(|it| it.item == output.item && !it.strides.contains(&0)) {
-            call::run(op, &operands, &output.view_mut()).unwrap();
+            call::run(op, &operands, output.destination()).unwrap();
             output.check(&expected);
         }
     });
@@ -156,7 +156,7 @@ fn clamps_every_16_bit_float_between_the_edge_cases() {
             let [min, max] = bits.map(|bits| Some(model::value(dtype, bits)));
             let bounds = bits.map(|bits| Side::Scalar(dtype, bits));
             let operands = [Operand::tensor(x.view()), bounds[0].operand(), bounds[1].operand()];
-            call::run(ElementwiseOp::Clamp, &operands, &y.view_mut()).unwrap();
+            call::run(ElementwiseOp::Clamp, &operands, y.destination()).unwrap();
             y.check(&x.values().mapv(|x| clamp(x, min, max, dtype).bits(dtype)));
         },
     );
@@ -190,7 +190,7 @@ fn every_row_of_the_table_follows_its_model() {
         let y = TestTensor::output(rng, Item::Number(result_of(op, dtype)), dims);
         let mut other = if op.row().operands.len() == 1 { Side::Absent } else { Side::random(rng, dtype, dims) };
         let run =
-            |other: &Side| call::run(op, &[Operand::tensor(x.view()), other.operand(), Operand::NONE], &y.view_mut());
+            |other: &Side| call::run(op, &[Operand::tensor(x.view()), other.operand(), Operand::NONE], y.destination());
         let refused = |b: &Value| match op {
             ElementwiseOp::FloorDivide | ElementwiseOp::Remainder => *b == Int(0) && y.view().len() > 0,
             ElementwiseOp::Pow => matches!((b, &other), (Int(..0), Side::Scalar(..))),
@@ -268,7 +268,7 @@ fn exp_is_within_two_ulp_and_has_the_same_bits_at_every_level() {
         let x = TestTensor::holding(rng, dtype, &inputs);
         let y = TestTensor::output(rng, x.item, &x.dims);
         let run = || {
-            call::run(ElementwiseOp::Exp, &[Operand::tensor(x.view()), Operand::NONE, Operand::NONE], &y.view_mut())
+            call::run(ElementwiseOp::Exp, &[Operand::tensor(x.view()), Operand::NONE, Operand::NONE], y.destination())
                 .unwrap()
         };
         run();

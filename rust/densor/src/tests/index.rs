@@ -1,9 +1,9 @@
 use super::model::{Bits, Value::Int, value};
-use super::test_tensor::TestTensor;
+use super::test_tensor::{Meddling, TestTensor};
 use super::*;
 use crate::ErrorKind;
-use crate::engine::{Checks, Selector, TALLY_LEN, locate_picked, picked_shape};
-use crate::memory::Item;
+use crate::engine::{Selector, locate_picked};
+use crate::memory::{Item, Output};
 use crate::ops::index;
 use crate::tuning::{AHEAD_BYTES, CACHED_PICK_BYTES, PICKS_AHEAD, SHORT_ROW_BYTES};
 use ndarray::{Array1, ArrayD, Axis, Dimension, indices};
@@ -92,10 +92,8 @@ fn gathers_by_positions_and_masks() {
         let elements: Vec<_> = source.elements().into_iter().collect();
         let expected = picks.numbers.mapv(|number| canonical(item, elements[number]));
         at_every_setting(|| {
-            let tally = &mut [0; TALLY_LEN][..[0, 3, TALLY_LEN][rng.usize(..3)]];
-            assert_eq!(picked_shape(*source.view(), source.item, &picks.selectors(), tally).unwrap()[..], result.dims);
-            let checks = if rng.bool() { Checks::First } else { Checks::AsUsed(tally) };
-            index::gather(&source.view(), &picks.selectors(), &result.view_mut(), checks).unwrap();
+            let output = if rng.bool() { result.destination() } else { result.as_new() };
+            index::gather(&source.view(), &picks.selectors(), output).unwrap();
             result.check(&expected);
         });
     });
@@ -106,17 +104,16 @@ fn a_mask_that_changes_after_it_is_counted_is_refused() {
     for_cases([1, 4, 100].into_iter().flat_map(|width| [(width, 0), (width, 1)]), |rng, &(width, truth)| {
         let (item, rows) = (Item::Number(DType::U8), 300_000 / width);
         let mut bits = ArrayD::from_shape_simple_fn(vec![rows], || Bits::from(rng.bool()));
-        let counted = TestTensor::contiguous(rng, DType::Bool, &bits);
+        let counted = bits.clone();
         *bits.iter_mut().skip(rng.usize(..rows / 2)).find(|bit| **bit != truth).unwrap() = truth;
         let (changed, table) =
             (TestTensor::contiguous(rng, DType::Bool, &bits), TestTensor::row_major(rng, item, &[rows, width]));
-        let mut tally = [0; TALLY_LEN];
-        let shape =
-            picked_shape(*table.view(), table.item, &[Selector::new(0, 0, counted.view())], &mut tally).unwrap();
-        let (result, selectors) = (TestTensor::row_major(rng, item, &shape), [Selector::new(0, 0, changed.view())]);
+        let result = TestTensor::row_major(rng, item, &[counted.sum() as usize, width]);
         at_every_setting(|| {
-            let error =
-                index::gather(&table.view(), &selectors, &result.view_mut(), Checks::AsUsed(&tally)).unwrap_err();
+            let mask = TestTensor::contiguous(rng, DType::Bool, &counted);
+            let meddling = Meddling { result: &result, input: &mask, changed: &changed };
+            let selectors = [Selector::new(0, 0, mask.view())];
+            let error = index::gather(&table.view(), &selectors, Output::New(item, &meddling)).unwrap_err();
             assert_eq!(error.to_string(), "a mask or an index changed while it was being read");
         });
     });
@@ -138,7 +135,7 @@ fn moves_contiguous_rows_of_every_length() {
             written.index_axis_mut(Axis(0), row).assign(&new);
         }
         at_every_setting(|| {
-            index::gather(&table.view(), &selectors, &packed.view_mut(), Checks::First).unwrap();
+            index::gather(&table.view(), &selectors, packed.destination()).unwrap();
             packed.check(&read);
             index::put(&table.view_mut(), &selectors, &packed.view(), false).unwrap();
             table.check(&written);
@@ -208,7 +205,7 @@ fn reads_single_elements_wherever_the_first_negative_or_bad_position_is() {
         let elements = Vec::from_iter(table.elements());
         let expected = Array1::from_iter(numbers.iter().map(|&number| canonical(item, elements[number]))).into_dyn();
         at_every_setting(|| {
-            let outcome = index::gather(&table.view(), &selectors, &result.view_mut(), Checks::AsUsed(&[]));
+            let outcome = index::gather(&table.view(), &selectors, result.as_new());
             if bad && odd < *count {
                 let message = format!("index {odd_position} is outside axis {odd_axis}, which has size {odd_position}");
                 assert_eq!(outcome.unwrap_err().to_string(), message);
@@ -231,7 +228,7 @@ fn reads_any_number_of_columns_of_every_width() {
         let [table, result] = [columns, count].map(|len| TestTensor::row_major(rng, item, &[rows, len]));
         let selectors = [Selector::new(1, 1, positions.view())];
         at_every_setting(|| {
-            index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+            index::gather(&table.view(), &selectors, result.destination()).unwrap();
             result.check(&table.elements().select(Axis(1), &places));
         });
     });
@@ -252,7 +249,7 @@ fn reads_and_adds_in_a_table_too_large_for_the_cache() {
             sums[place] = (sums[place] + new) % (1 << 64);
         }
         at_every_setting(|| {
-            index::gather(&table.view(), &selectors, &other.view_mut(), Checks::First).unwrap();
+            index::gather(&table.view(), &selectors, other.destination()).unwrap();
             other.check(&picked);
             index::put(&table.view_mut(), &selectors, &other.view(), true).unwrap();
             table.check(&sums);
@@ -275,7 +272,7 @@ fn reads_pairs_in_a_table_too_large_for_the_cache() {
         let elements = table.elements();
         at_every_setting(|| {
             let result = TestTensor::row_major(rng, item, &[count]);
-            index::gather(&table.view(), &selectors, &result.view_mut(), Checks::First).unwrap();
+            index::gather(&table.view(), &selectors, result.destination()).unwrap();
             result.check(&Array1::from_iter(places.iter().map(|&place| elements[place])).into_dyn());
         });
     });
@@ -295,7 +292,7 @@ fn locates_what_it_would_gather_with_or_without_selectors() {
         let distances: Vec<_> = indices(&dims[..]).into_iter().map(distance).collect();
         let result = TestTensor::output(rng, Item::Number(DType::I64), picks.numbers.shape());
         at_every_setting(|| {
-            locate_picked(*source.view(), &picks.selectors(), &result.view_mut()).unwrap();
+            locate_picked(*source.view(), &picks.selectors(), result.as_new()).unwrap();
             result.check(&picks.numbers.mapv(|number| Int(distances[number] as i128).bits(DType::I64)));
         });
     });
@@ -336,16 +333,11 @@ fn one_bad_position_anywhere_changes_nothing() {
         let (table, column) = (TestTensor::output(rng, item, &[10]), TestTensor::output(rng, item, &[count]));
         let (selectors, before) = ([Selector::new(0, 0, positions.view())], (table.elements(), column.elements()));
         at_every_setting(|| {
-            let read = index::gather(&table.view(), &selectors, &column.view_mut(), Checks::First).unwrap_err();
+            let read = index::gather(&table.view(), &selectors, column.destination()).unwrap_err();
             let written = index::put(&table.view_mut(), &selectors, &column.view(), false).unwrap_err();
             table.check(&before.0);
             column.check(&before.1);
-            let unchecked = index::gather(
-                &table.view(),
-                &selectors,
-                &TestTensor::output(rng, item, &[count]).view_mut(),
-                Checks::AsUsed(&[]),
-            );
+            let unchecked = index::gather(&table.view(), &selectors, TestTensor::output(rng, item, &[count]).as_new());
             for error in [read, written, unchecked.unwrap_err()] {
                 assert_eq!(error.kind(), ErrorKind::Index);
                 assert_eq!(error.to_string(), format!("index {bad} is outside axis 0, which has size 10"));

@@ -50,3 +50,19 @@ fn a_helpers_error_or_panic_reaches_the_caller() {
     let panic = catch_unwind(AssertUnwindSafe(|| on_a_helper(&|| panic!("planted")))).unwrap_err();
     assert_eq!(panic.downcast_ref(), Some(&"planted"));
 }
+
+#[test]
+fn a_split_inside_a_shared_loop_is_one_range_on_that_thread() {
+    let _turn = exclusively();
+    cpu::set_max_threads(4);
+    split(8, 1 << 24, |_| {
+        let outer = std::thread::current().id();
+        assert_eq!(cpu::pool::threads_for(1 << 24), 1);
+        split(64, 1 << 24, |items| {
+            assert_eq!((items, std::thread::current().id()), (0..64, outer));
+            Ok(())
+        })
+    })
+    .unwrap();
+    assert_eq!(cpu::pool::threads_for(1 << 24), 4);
+}

@@ -2,7 +2,7 @@
 
 use super::test_tensor::TestTensor;
 use super::*;
-use crate::engine::{Checks, Selector};
+use crate::engine::Selector;
 use crate::memory::Item;
 use crate::ops::index;
 use crate::{ErrorKind, Result};
@@ -52,7 +52,7 @@ fn positions_that_change_never_leave_the_tensor() {
         let [table, picked] =
             [100, 2000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
         let (selectors, odd) = ([Selector::new(0, 0, positions.view())], [100i64, -101, 101, i64::MIN, 1 << 32]);
-        race(&positions, &odd, || index::gather(&table.view(), &selectors, &picked.view_mut(), Checks::AsUsed(&[])));
+        race(&positions, &odd, || index::gather(&table.view(), &selectors, picked.as_new()));
         for accumulate in [false, true] {
             race(&positions, &odd, || index::put(&table.view_mut(), &selectors, &picked.view(), accumulate));
         }
@@ -67,7 +67,7 @@ fn a_mask_that_changes_never_leaves_the_tensors() {
         let [table, picked] =
             [2000, 1000].map(|rows| TestTensor::row_major(rng, Item::Number(DType::I32), &[rows, width]));
         let selectors = [Selector::new(0, 0, mask.view())];
-        race(&mask, &[0u8, 1], || index::gather(&table.view(), &selectors, &picked.view_mut(), Checks::First));
+        race(&mask, &[0u8, 1], || index::gather(&table.view(), &selectors, picked.destination()));
         race(&mask, &[0u8, 1], || index::put(&table.view_mut(), &selectors, &picked.view(), false));
     });
 }

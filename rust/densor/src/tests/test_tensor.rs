@@ -2,8 +2,8 @@
 
 use super::model::{self, Bits, Value};
 use crate::layout::Layout;
-use crate::memory::{Buffer, Item, View, ViewMut};
-use crate::types::DType;
+use crate::memory::{Allocator, Buffer, Item, Output, View, ViewMut};
+use crate::types::{DType, Result};
 use fastrand::Rng;
 use ndarray::{ArrayD, Dimension};
 use std::cell::{Cell, OnceCell};
@@ -18,6 +18,27 @@ pub struct TestTensor {
     pub strides: Vec<isize>,
     offset: isize,
     starts: OnceCell<Vec<usize>>,
+}
+
+impl Allocator for TestTensor {
+    fn allocate(&self, dims: &[usize]) -> Result<ViewMut<'_>> {
+        assert_eq!(dims, self.dims);
+        Ok(self.view_mut())
+    }
+}
+
+/// Overwrites an input while the result is made, as another thread could between the count and the second pass.
+pub struct Meddling<'a> {
+    pub result: &'a TestTensor,
+    pub input: &'a TestTensor,
+    pub changed: &'a TestTensor,
+}
+
+impl Allocator for Meddling<'_> {
+    fn allocate(&self, dims: &[usize]) -> Result<ViewMut<'_>> {
+        crate::engine::copy(&self.changed.view(), &self.input.view_mut())?;
+        self.result.allocate(dims)
+    }
 }
 
 impl TestTensor {
@@ -95,6 +116,15 @@ impl TestTensor {
     pub fn view_mut(&self) -> ViewMut<'_> {
         // SAFETY: as in `view`.
         unsafe { ViewMut::new(self.view()) }.unwrap()
+    }
+
+    pub fn destination(&self) -> Output<'_> {
+        self.view_mut().into()
+    }
+
+    /// Stands for a tensor that the host makes. It must have the result's shape.
+    pub fn as_new(&self) -> Output<'_> {
+        Output::New(self.item, self)
     }
 
     pub fn dtype(&self) -> DType {

@@ -39,8 +39,6 @@ pub enum Fault {
     TooLarge { shape: Vec<usize>, limit: usize },
     #[error("shape {0:?} has more than {MAX_VISITS} elements, the most that one call visits")]
     Visits(Vec<usize>),
-    #[error("shape {shape:?} has {needed} elements, but the memory holds {len}")]
-    BufferLength { shape: Vec<usize>, needed: usize, len: usize },
     #[error("shape {shape:?} with strides {strides:?} at offset {offset} reaches outside memory of {len} elements")]
     OutsideBuffer { shape: Vec<usize>, strides: Vec<isize>, offset: isize, len: usize },
     #[error("shapes {0:?} and {1:?} do not broadcast together")]
@@ -91,12 +89,18 @@ pub enum Fault {
     NpyType(DType),
     #[error("not a usable .npy file: {0}")]
     Npy(String),
+    #[error("{0}")]
+    InvalidData(String),
+    #[error("{0}")]
+    Unsupported(String),
     #[error("a mask or an index changed while it was being read")]
     IndexChanged,
     #[error("{name} is {value:?}, but must be {expected}")]
     Environment { name: &'static str, value: String, expected: &'static str },
     #[error("could not allocate {0} bytes of scratch memory")]
     OutOfMemory(usize),
+    #[error("the host could not make the result")]
+    NotAllocated,
 }
 
 impl Error {
@@ -110,11 +114,28 @@ impl Error {
             | IndexBroadcast(..)
             | IndexType(_)
             | IndexAxis { .. } => ErrorKind::Index,
-            NotNumeric(_) | NpyType(_) => ErrorKind::Unsupported,
-            Npy(_) => ErrorKind::InvalidData,
+            NotNumeric(_) | NpyType(_) | Unsupported(_) => ErrorKind::Unsupported,
+            Npy(_) | InvalidData(_) => ErrorKind::InvalidData,
             IndexChanged | Environment { .. } => ErrorKind::InvalidState,
-            OutOfMemory(_) => ErrorKind::OutOfMemory,
-            _ => ErrorKind::Argument,
+            OutOfMemory(_) | NotAllocated => ErrorKind::OutOfMemory,
+            Rank(_)
+            | TooLarge { .. }
+            | Visits(_)
+            | OutsideBuffer { .. }
+            | Broadcast(..)
+            | BroadcastTo { .. }
+            | DestinationShape { .. }
+            | SelfOverlap { .. }
+            | Promotion(..)
+            | ResultType { .. }
+            | Undefined { .. }
+            | DivideByZero
+            | NoBounds
+            | BoundRange { .. }
+            | Axis { .. }
+            | EmptyAxis { .. }
+            | TopK { .. }
+            | Argument(_) => ErrorKind::Argument,
         }
     }
 

@@ -6,17 +6,8 @@ use super::selector::{Checks, Indexed, Selector};
 use crate::cpu::Ptr;
 use crate::engine::temporary::{Temporary, write_apart};
 use crate::layout::Layout;
-use crate::memory::{Item, View, ViewMut};
-use crate::types::{DType, Fault, Result, Shape, shape};
-
-/// The shape of what `selectors` pick. A `tally` of [`TALLY_LEN`](super::TALLY_LEN) takes counts that spare [`read_picked`] a pass over a mask.
-pub fn picked_shape(layout: Layout, item: Item, selectors: &[Selector], tally: &mut [usize]) -> Result<Shape> {
-    let selection = Selection::new(Indexed { layout, item }, selectors, &[])?;
-    if let Some(mask) = selection.masks.first() {
-        mask.save(tally);
-    }
-    Ok(selection.shape)
-}
+use crate::memory::{Item, Output, View, ViewMut};
+use crate::types::{DType, Fault, Result, shape};
 
 /// Checks each selector by itself.
 pub fn check_selectors(source: &Layout, selectors: &[Selector]) -> Result<()> {
@@ -30,25 +21,21 @@ pub fn check_same_item(a: &View, b: &View) -> Result<()> {
     }
 }
 
-/// Copies the picked elements to `destination`, which has their exact shape and may overlap any input.
-pub fn read_picked(source: &View, selectors: &[Selector], destination: &ViewMut, checks: Checks) -> Result<()> {
-    check_same_item(source, destination)?;
-    let tally = if let Checks::AsUsed(tally) = checks { tally } else { &[] };
-    let selection = Selection::new(Indexed::of(source), selectors, tally)?;
-    selection.check_destination(destination, checks)?;
+/// Copies out the picked elements. A destination may overlap any input.
+pub fn read_picked(source: &View, selectors: &[Selector], output: Output) -> Result<()> {
+    let selection = Selection::new(Indexed::of(source), selectors)?;
+    let (destination, checks) = (&output.place(source.item(), &selection.shape)?, Checks::before_writing(&output));
     write_apart(selectors.iter().map(Selector::view).chain([*source]), destination, |destination| {
         // SAFETY: the destination is writable, has the selection's shape and item, and is apart from the inputs.
         unsafe { super::walk::walk(&selection, source.origin(), destination, Transfer::Read, checks) }
     })
 }
 
-/// Writes to `destination`, as i64, how many elements from the one at index zero each picked element lies.
+/// Gives, as i64, how many elements from the one at index zero each picked element lies.
 /// The host moves elements that hold references itself.
-pub fn locate_picked(layout: Layout, selectors: &[Selector], destination: &ViewMut) -> Result<()> {
-    assert_eq!(destination.item(), Item::Number(DType::I64));
-    let (selection, checks) =
-        (Selection::new(Indexed { layout, item: Item::Bytes(1) }, selectors, &[])?, Checks::AsUsed(&[]));
-    selection.check_destination(destination, checks)?;
+pub fn locate_picked(layout: Layout, selectors: &[Selector], output: Output) -> Result<()> {
+    let selection = Selection::new(Indexed { layout, item: Item::Bytes(1) }, selectors)?;
+    let (destination, checks) = (&output.place(DType::I64, &selection.shape)?, Checks::AsUsed);
     write_apart(selectors.iter().map(Selector::view), destination, |destination| {
         // SAFETY: the destination is writable i64 of the selection's shape, and apart from the indices.
         unsafe { super::walk::walk(&selection, Ptr::NULL, destination, Transfer::Locate, checks) }
@@ -65,7 +52,7 @@ pub fn write_picked(target: &ViewMut, selectors: &[Selector], values: &View, acc
     let selectors: Vec<_> = (selectors.iter().zip(&own))
         .map(|(selector, own)| Selector { view: own.as_ref().map_or(selector.view, |own| own.view()), ..*selector })
         .collect();
-    let selection = Selection::new(Indexed::of(target), &selectors, &[])?;
+    let selection = Selection::new(Indexed::of(target), &selectors)?;
     shape::check_broadcast_to(values.dims(), &selection.shape)?;
     // SAFETY: the target is writable; the values broadcast to the selection, have its item, and are apart.
     unsafe { super::walk::walk(&selection, target.origin(), &values, transfer, Checks::First) }

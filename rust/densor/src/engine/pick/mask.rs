@@ -16,9 +16,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const MOST_PIECES: usize = 256;
 
-/// The room for any mask's counts.
-pub const TALLY_LEN: usize = MOST_PIECES + 1;
-
 pub struct MaskScan {
     mask: Ptr,
     /// Steps through the mask, and through the source beside it.
@@ -30,8 +27,8 @@ pub struct MaskScan {
 }
 
 impl MaskScan {
-    /// Counts the mask, unless `tally` holds the counts that [`MaskScan::save`] gave for it.
-    pub fn new(source: &Indexed, selector: &Selector, tally: &[usize]) -> Result<Self> {
+    /// Counts the mask.
+    pub fn new(source: &Indexed, selector: &Selector) -> Result<Self> {
         let (mask, len) = (&selector.view, selector.view.len());
         let row_bytes = (source.len() / len.max(1)).saturating_mul(source.item.size()).max(1);
         let piece_len = (PIECE_BYTES / row_bytes).max(len.div_ceil(MOST_PIECES)).next_power_of_two();
@@ -42,11 +39,6 @@ impl MaskScan {
         }
         scan.loops = Loops::new(mask.dims(), |axis| [mask.step(axis), source.step(selector.axis + axis)]);
         scan.loops.merge();
-        // Counts that ascend from zero are safe even if they are wrong, as those of a changed mask are.
-        if let Some(saved) = tally.get(..scan.before.len()).filter(|saved| saved[0] == 0 && saved.is_sorted()) {
-            scan.before.iter_mut().zip(saved).for_each(|(before, &saved)| *before.get_mut() = saved);
-            return Ok(scan);
-        }
         pool::split(scan.pieces(), len, |pieces| {
             // SAFETY: the loops spans the mask.
             unsafe { dispatch(Count(&scan, pieces)) };
@@ -58,11 +50,6 @@ impl MaskScan {
             *count = total;
         }
         Ok(scan)
-    }
-
-    /// Stores the counts in as much of `tally` as they need, or as there is.
-    pub fn save(&self, tally: &mut [usize]) {
-        tally.iter_mut().zip(&self.before).for_each(|(saved, before)| *saved = before.load(Relaxed));
     }
 
     fn before(&self, piece: usize) -> usize {

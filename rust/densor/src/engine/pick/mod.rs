@@ -17,5 +17,4 @@ mod transfer;
 mod walk;
 
 pub use drivers::*;
-pub use mask::TALLY_LEN;
-pub use selector::{Checks, Selector};
+pub use selector::Selector;

@@ -1,9 +1,9 @@
 //! The shape of an advanced index, and every check that needs no position.
 
 use super::mask::MaskScan;
-use super::selector::{Checks, Indexed, Selector};
+use super::selector::{Indexed, Selector};
 use crate::layout::Layout;
-use crate::memory::{Item, View};
+use crate::memory::Item;
 use crate::tuning::CACHED_PICK_BYTES;
 use crate::types::{DType, Fault, Result, Shape, shape};
 
@@ -50,15 +50,14 @@ pub fn check(source: &Layout, selectors: &[Selector]) -> Result<()> {
 }
 
 impl<'a> Selection<'a> {
-    /// `tally` is empty, or the [saved](MaskScan::save) counts of the first mask.
-    pub fn new(source: Indexed<'a>, selectors: &'a [Selector<'a>], mut tally: &[usize]) -> Result<Self> {
+    pub fn new(source: Indexed<'a>, selectors: &'a [Selector<'a>]) -> Result<Self> {
         check(&source, selectors)?;
         let (mut masks, mut block) =
             (Vec::with_capacity(selectors.iter().filter(|it| it.is_mask()).count()), Shape::new());
         for selector in selectors {
             let count;
             let dims = if selector.is_mask() {
-                let scan = MaskScan::new(&source, selector, std::mem::take(&mut tally))?;
+                let scan = MaskScan::new(&source, selector)?;
                 count = [scan.count()];
                 masks.push(scan);
                 &count
@@ -89,13 +88,5 @@ impl<'a> Selection<'a> {
         let axes = self.selectors.iter().filter(|selector| !selector.is_mask()).map(|selector| selector.axis);
         let span = |axis: usize| self.source.dims()[axis].saturating_mul(self.source.step(axis).unsigned_abs());
         axes.map(span).any(|span| span >= CACHED_PICK_BYTES)
-    }
-
-    pub fn check_destination(&self, destination: &View, checks: Checks) -> Result<()> {
-        // A new destination was made to the shape that these same masks gave a moment ago.
-        shape::check_destination(destination.dims(), &self.shape).map_err(|error| match checks {
-            Checks::AsUsed(_) if !self.masks.is_empty() => Fault::IndexChanged.into(),
-            _ => error,
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::cpu::{Isa, Ptr};
 use crate::layout::Layout;
-use crate::memory::{Item, View, snapshot_word};
+use crate::memory::{Item, Output, View, snapshot_word};
 use crate::types::DType;
 use std::ops::Deref;
 
@@ -37,12 +37,20 @@ impl<'a> Selector<'a> {
 
 /// When positions are checked. Each is always checked again where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checks<'a> {
+pub enum Checks {
     /// In a pass of their own, so that a refused call leaves the destination as it was.
     First,
     /// Only as they are used: the destination is new, and is dropped after an error.
-    /// With it comes the tally from the shape that it was made to, or an empty one.
-    AsUsed(&'a [usize]),
+    AsUsed,
+}
+
+impl Checks {
+    pub fn before_writing(output: &Output) -> Self {
+        match output {
+            Output::Destination(_) => Self::First,
+            Output::New(..) => Self::AsUsed,
+        }
+    }
 }
 
 /// What is picked from. Its memory may be out of reach.

@@ -4,6 +4,21 @@ use crate::engine::lines::{Flat, Fold, Lines, Panel};
 use crate::memory::{Item, View, ViewMut};
 use crate::types::{DType, Fault, Result};
 
+/// What an operation is given beside its tensors. Each reads only its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Parameters {
+    /// A negative one counts from the end.
+    pub axis: isize,
+    /// Whether a reduced axis stays, with size 1.
+    pub keep_dimension: bool,
+    /// What a variance takes from the size of a line before it divides.
+    pub correction: isize,
+    /// How many of the best elements to give.
+    pub k: isize,
+    /// The direction of a ranking.
+    pub greatest_first: bool,
+}
+
 /// Tensors and parameters that the operation's row has accepted. The result has elements.
 #[derive(Clone, Copy)]
 pub struct AxisCall<'a> {
@@ -12,8 +27,7 @@ pub struct AxisCall<'a> {
     pub axis: Option<usize>,
     /// The elements in a line.
     pub size: usize,
-    pub count: isize,
-    pub flag: bool,
+    pub parameters: Parameters,
     /// The destinations are apart from the input, except that one of its shape may be exactly in place.
     pub values: ViewMut<'a>,
     pub positions: Option<ViewMut<'a>>,

@@ -4,15 +4,14 @@ use super::call::resolve;
 use crate::cpu::{pool, vectorised_once};
 use crate::engine::lines::{self, Flat};
 use crate::engine::{Temporary, check_same_item, write_apart};
-use crate::memory::{View, ViewMut, snapshot_word};
+use crate::memory::{Output, View, ViewMut, snapshot_word};
 use crate::ops::elementwise::check_result;
 use crate::types::{DType, Fault, Result, argument, shape};
 
-/// Sets each element of `destination`, which may overlap, to the one of `source` that its position names.
-pub fn gather(source: &View, axis: isize, positions: &View, destination: &ViewMut) -> Result<()> {
-    check_same_item(source, destination)?;
+/// Gives the element of `source` that each position names. A destination may overlap both.
+pub fn gather(source: &View, axis: isize, positions: &View, output: Output) -> Result<()> {
     let axis = check(source, axis, positions)?;
-    shape::check_destination(destination.dims(), positions.dims())?;
+    let destination = &output.place(source.item(), positions.dims())?;
     if positions.len() == 0 {
         return Ok(());
     }

@@ -14,6 +14,7 @@ mod sum;
 mod top_k;
 mod variance;
 
+pub use call::Parameters;
 pub(super) use call::{AxisCall, resolve};
 pub(super) use cum_sum::cum_sum;
 pub(super) use extreme::{extreme, truth};

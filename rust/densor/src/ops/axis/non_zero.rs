@@ -1,59 +1,67 @@
 //! Counts and lists the elements that are not zero.
 //!
-//! One call counts those of each piece, which tells every thread of the next where its results go. The elements may
+//! One pass counts those of each piece, which tells every thread of the next where its results go. The elements may
 //! change between the two, so the second never writes more than was counted, and fails on fewer.
 
 use crate::cpu::{Isa, Vectorised, pool, vectorised};
 use crate::engine::lines::Flat;
 use crate::engine::{MatrixMut, write_apart};
-use crate::memory::{SharedSlice, Stacked, View, ViewMut};
+use crate::memory::{Output, SharedSlice, Stacked, View};
 use crate::tuning::BATCH;
-use crate::types::{Bool, Fault, Result, shape};
+use crate::types::{Bool, DType, Fault, Result, shape};
+use arrayvec::ArrayVec;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The least elements in a piece.
 const LEAST_PIECE: usize = 16 << 10;
 
-/// The elements of one of so many pieces.
-fn piece(number: usize, pieces: usize, len: usize) -> Range<usize> {
-    let size = len.div_ceil(pieces).next_multiple_of(LEAST_PIECE);
+/// The pieces that are counted apart, so that threads can share them.
+const PIECES: usize = 128;
+
+/// The elements of a piece.
+fn piece(number: usize, len: usize) -> Range<usize> {
+    let size = len.div_ceil(PIECES).next_multiple_of(LEAST_PIECE);
     len.min(number * size)..len.min((number + 1) * size)
 }
 
-/// Cuts the elements into as many pieces as `tally` has room for, and counts each. Only if they are `in_order` can
-/// [`non_zero`] use the counts.
-pub fn count_non_zero(input: View, in_order: bool, tally: &mut [usize]) -> Result<()> {
-    shape::check_visits(input.dims())?;
-    let (flat, counts) = (Flat::new(input, !in_order), Vec::from_iter(tally.iter().map(|_| AtomicUsize::new(0))));
-    pool::split(counts.len().min(input.len().div_ceil(LEAST_PIECE)), flat.bytes(), |mut numbers| {
+/// The count of each piece that can have elements.
+fn tally(flat: &Flat, input: &View) -> Result<ArrayVec<usize, PIECES>> {
+    let pieces = PIECES.min(input.len().div_ceil(LEAST_PIECE));
+    let counts: ArrayVec<_, PIECES> = (0..pieces).map(|_| AtomicUsize::new(0)).collect();
+    pool::split(pieces, flat.bytes(), |mut numbers| {
         numbers.try_for_each(|number| {
-            flat.runs(piece(number, counts.len(), input.len()), &mut |run, _| {
+            flat.runs(piece(number, input.len()), &mut |run, _| {
                 counts[number].fetch_add(vectorised(Count(run)), Relaxed);
             })
         })
     })?;
-    tally.iter_mut().zip(counts).for_each(|(saved, count)| *saved = count.into_inner());
-    Ok(())
+    Ok(counts.into_iter().map(AtomicUsize::into_inner).collect())
 }
 
-/// Writes the index of each counted element to a row of `destination`, in row-major order.
-pub fn non_zero(input: View, tally: &[usize], destination: &ViewMut) -> Result<()> {
-    let before = |number: usize| tally[..number].iter().fold(0, |sum: usize, &count| sum.saturating_add(count));
-    shape::check_destination(destination.dims(), &[before(tally.len()), input.rank()])?;
+/// The number of elements that are not zero.
+pub fn count_non_zero(input: View) -> Result<usize> {
+    shape::check_visits(input.dims())?;
+    Ok(tally(&Flat::new(input, true), &input)?.iter().sum())
+}
+
+/// Gives the index of each element that is not zero as a row, in row-major order.
+pub fn non_zero(input: View, output: Output) -> Result<()> {
+    shape::check_visits(input.dims())?;
+    let flat = Flat::new(input, false);
+    let tally = tally(&flat, &input)?;
+    let before = |number: usize| tally[..number].iter().sum::<usize>();
+    let destination = &output.place(DType::I64, &[before(tally.len()), input.rank()])?;
     if destination.len() == 0 {
         return Ok(());
     }
-    let (flat, pieces) = (Flat::new(input, false), tally.len().min(input.len().div_ceil(LEAST_PIECE)));
     write_apart([input], destination, |destination| {
         let rows = MatrixMut::of(destination, Some(0), Some(1), 0)?;
-        pool::split(pieces, flat.bytes().saturating_add(8 * destination.len()), |numbers| {
+        pool::split(tally.len(), flat.bytes().saturating_add(8 * destination.len()), |numbers| {
             let (next, end) = (before(numbers.start), before(numbers.end));
             let mut list = List { dims: input.dims(), rows, next, end, batch: [0; BATCH + 64], filled: 0 };
             for number in numbers.filter(|&number| tally[number] > 0) {
-                flat.runs(piece(number, tally.len(), input.len()), &mut |run, first| {
-                    vectorised(Find(run, first, &mut list))
-                })?;
+                flat.runs(piece(number, input.len()), &mut |run, first| vectorised(Find(run, first, &mut list)))?;
             }
             list.flush();
             if list.next == end { Ok(()) } else { Err(Fault::IndexChanged.into()) }

@@ -26,7 +26,8 @@ pub fn sort(call: &AxisCall) -> Result<()> {
             call.size
         )));
     }
-    let (order, bytes) = (Order::new(call.input.dtype()?, call.flag), call.input.len().saturating_mul(COST_BYTES));
+    let (order, bytes) =
+        (Order::new(call.input.dtype()?, call.parameters.greatest_first), call.input.len().saturating_mul(COST_BYTES));
     let (lines, divisible) = (call.on_bits()?.lines()?, call.size >= SHARED_SORT_LEN);
     let panels = lines.panels(match call.size {
         // A network goes over its panel many times, so that is kept small.

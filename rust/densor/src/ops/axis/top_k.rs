@@ -18,10 +18,11 @@ use std::sync::{Mutex, PoisonError};
 type Offer = fn(&mut [Candidates], Matrix, Range<usize>, &mut dyn FnMut(&mut Candidates)) -> Result<()>;
 
 pub fn top_k(call: &AxisCall) -> Result<()> {
-    let (dtype, k, len) = (call.input.dtype()?, call.count as usize, call.size);
+    let (dtype, k, len) = (call.input.dtype()?, call.parameters.k as usize, call.size);
+    let greatest_first = call.parameters.greatest_first;
     if k == 1 {
         // NaN wins both searches, but is never among the least while there is a number.
-        let found = if call.flag { best::<true>(call).map(|_| true)? } else { !best::<false>(call)? };
+        let found = if greatest_first { best::<true>(call).map(|_| true)? } else { !best::<false>(call)? };
         if found {
             return Ok(());
         }
@@ -31,7 +32,7 @@ pub fn top_k(call: &AxisCall) -> Result<()> {
     }
     let offer: Offer = with_type!(dtype, T in [U8 I8 U16 I16 U32 I32 U64 I64 F16 BF16 F32 F64] => offer::<T>);
     let lines = AxisCall { values: call.on_bits()?.values, ..*call }.lines()?;
-    let candidates = |lines| (0..lines).map(|_| Candidates::new(k, call.flag, len)).collect::<Result<Vec<_>>>();
+    let candidates = |lines| (0..lines).map(|_| Candidates::new(k, greatest_first, len)).collect::<Result<Vec<_>>>();
     // Strided lines share their cache lines, and so are read together.
     let strided = call.axis.is_some_and(|axis| call.input.stride(axis).abs() > 1);
     let panels = lines.panels((RANKED_ELEMENTS / len).max(if strided { ACROSS_LINES } else { 1 }));

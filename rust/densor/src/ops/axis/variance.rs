@@ -5,10 +5,10 @@ use super::sum::Sum;
 use crate::engine::lines::{PerLine, each};
 use crate::types::Result;
 
-/// Gives the variance, or its square root. The call's count is the correction.
+/// Gives the variance, or its square root.
 pub fn variance<const ROOT: bool>(call: &AxisCall) -> Result<()> {
     let size = call.size as f64;
-    let divisor = if call.size == 0 { 0.0 } else { (size - call.count as f64).max(0.0) };
+    let divisor = if call.size == 0 { 0.0 } else { (size - call.parameters.correction as f64).max(0.0) };
     call.lines()?.for_each::<f64>(4, &|x| {
         // Measuring from the first element keeps a large mean out of the sums, and makes that of equal elements exact.
         let (panel, lines) = (x.panel(), x.panel().lines());

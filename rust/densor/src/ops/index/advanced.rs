@@ -1,19 +1,17 @@
 //! Reading and writing by an index list, and the lists that are element-wise work.
 
-use crate::engine::{Checks, Program, Selector, check_same_item, check_selectors, copy, read_picked, write_picked};
+use crate::engine::{Program, Selector, check_same_item, check_selectors, copy, read_picked, write_picked};
 use crate::layout::Layout;
-use crate::memory::{Item, View, ViewMut};
+use crate::memory::{Item, Output, View, ViewMut};
 use crate::ops::elementwise::{Call, add, choose};
-use crate::types::{DType, Result, Shape, Strides, shape};
+use crate::types::{DType, Result, Shape, Strides};
 
-/// Copies the picked elements to `destination`, which has their exact shape and may overlap any input.
-pub fn gather(source: &View, selectors: &[Selector], destination: &ViewMut, checks: Checks) -> Result<()> {
-    if !selectors.is_empty() {
-        return read_picked(source, selectors, destination, checks);
+/// Copies out the picked elements. A destination may overlap any input.
+pub fn gather(source: &View, selectors: &[Selector], output: Output) -> Result<()> {
+    match selectors {
+        [] => copy(source, &output.place(source.item(), source.dims())?),
+        _ => read_picked(source, selectors, output),
     }
-    check_same_item(source, destination)?;
-    shape::check_destination(destination.dims(), source.dims())?;
-    copy(source, destination)
 }
 
 /// Writes `values` to the picked elements, or adds them, as if in row-major order and from copies of all inputs.

@@ -4,4 +4,4 @@ mod fold;
 mod product;
 mod tiny;
 
-pub use product::{matmul, matmul_shape};
+pub use product::matmul;

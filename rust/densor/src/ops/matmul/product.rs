@@ -7,7 +7,7 @@ use super::{fold, tiny};
 use crate::cpu::pool;
 use crate::engine::{Accumulator, Product, Products, copy, gemm, write_apart};
 use crate::layout::{Layout, even_part};
-use crate::memory::{View, ViewMut};
+use crate::memory::{Output, View};
 use crate::tuning::{FEW_VECTORS, FOLD_WIDTH, GEMM_TILE, TINY_PRODUCT_ELEMS};
 use crate::types::{DType, Fault, Result, Shape, argument, shape};
 
@@ -15,7 +15,7 @@ use crate::types::{DType, Fault, Result, Shape, argument, shape};
 const MOST_MULTIPLY_ADDS: usize = 1 << 42;
 
 /// Checks a product, and gives its shape: that of `torch.matmul`.
-pub fn matmul_shape(a: &View, b: &View) -> Result<Shape> {
+fn result_shape(a: &View, b: &View) -> Result<Shape> {
     let (dtype, other) = (a.dtype()?, b.dtype()?);
     if !dtype.is_float() {
         return Err(Fault::Undefined { operation: "matmul", dtype, instead: DType::F32 }.into());
@@ -48,12 +48,10 @@ pub fn matmul_shape(a: &View, b: &View) -> Result<Shape> {
 }
 
 /// Writes the product of `a` and `b`, which `output` may overlap. Half-width floats are summed in `f32`.
-pub fn matmul(a: &View, b: &View, output: &ViewMut) -> Result<()> {
-    shape::check_destination(output.dims(), &matmul_shape(a, b)?)?;
-    let (result, asked) = (a.dtype()?, output.dtype()?);
-    if asked != result {
-        return Err(Fault::ResultType { operation: "matmul", result, asked }.into());
-    } else if output.len() == 0 {
+pub fn matmul(a: &View, b: &View, output: Output) -> Result<()> {
+    let result = a.dtype()?;
+    let output = &output.place(result, &result_shape(a, b)?)?;
+    if output.len() == 0 {
         return Ok(());
     } else if a.len() == 0 {
         return copy(&View::of(&[0f32], Layout::new(&[], &[])?)?, output);
