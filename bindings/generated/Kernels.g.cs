@@ -31,8 +31,8 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>The values in a range, from a tensor of its start, stop and step.</summary>
-    public static void Arange(scoped in Borrowed arguments, scoped in Borrowed result)
+    /// <summary>The values in a range, from a tensor of its start, stop and step. More than the limit are refused.</summary>
+    public static void Arange(scoped in Borrowed arguments, nuint limit, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
@@ -45,20 +45,20 @@ internal static unsafe class Kernels
             LayoutRoom resultLayout;
             Output resultPinned;
             result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
-            status = Interop.densor_arange((nint)(&argumentsPinned), (nint)(&resultPinned));
+            status = Interop.densor_arange((nint)(&argumentsPinned), limit, (nint)(&resultPinned));
         }
         GC.KeepAlive(arguments.Owner);
         GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>The values in a range, from a tensor of its start, stop and step.</summary>
-    public static DenseTensor<T1> Arange<T1>(scoped in Borrowed arguments, Layout likeLayout = default)
+    /// <summary>The values in a range, from a tensor of its start, stop and step. More than the limit are refused.</summary>
+    public static DenseTensor<T1> Arange<T1>(scoped in Borrowed arguments, nuint limit, Layout likeLayout = default)
     {
         var result = Allocation.Of<T1>(likeLayout);
         try
         {
-            Arange(arguments, result.Borrow<T1>());
+            Arange(arguments, limit, result.Borrow<T1>());
         }
         finally
         {

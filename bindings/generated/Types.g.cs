@@ -217,7 +217,7 @@ internal unsafe struct NpyHeader
 internal unsafe struct Output
 {
     /// <summary>The destination. For a new tensor it gives the type of the elements, and the rest is C#'s own.</summary>
-    public Descriptor Tensor;
+    public Descriptor Place;
     /// <summary>Null for a destination, or else the function that makes and pins a new tensor.</summary>
     public byte* Allocate;
 }

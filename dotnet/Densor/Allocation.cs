@@ -32,9 +32,9 @@ internal unsafe ref struct Allocation
     {
         try
         {
-            ref Allocation self = ref Unsafe.AsRef<Allocation>(output->Tensor.Data);
+            ref Allocation self = ref Unsafe.AsRef<Allocation>(output->Place.Data);
             Borrowed tensor = self._make(ref self, self.LayoutOf(new ReadOnlySpan<nint>(sizes, (int)rank)));
-            tensor.Describe((byte*)Unsafe.AsPointer(ref tensor.Data), output->Tensor.Layout, made);
+            tensor.Describe((byte*)Unsafe.AsPointer(ref tensor.Data), output->Place.Layout, made);
             return 1;
         }
         catch (Exception failure)

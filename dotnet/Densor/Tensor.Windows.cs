@@ -81,8 +81,9 @@ public partial class Tensor<T>
             return CheckedView(new Layout([size, 1], Layout.Offset));
         }
 
-        int windows = Shapes.Size(((length - size) / step) + 1L);
-        Layout layout = Layout.Sized([.. Layout.Dimensions[..axis], windows, .. Layout.Dimensions[(axis + 1)..], size]);
+        long windows = ((length - size) / step) + 1L;
+        Layout layout = Layout.Sized([.. Dimensions, size]);
+        Shapes.SetSize(layout.Dimensions, axis, windows);
         Layout.Strides.CopyTo(layout.Strides);
         // A step that leaves the axis is never taken, and could overflow.
         (layout.Strides[axis], layout.Strides[^1]) = (Layout.Strides[axis] * (windows > 1 ? step : 1), Strides[axis]);

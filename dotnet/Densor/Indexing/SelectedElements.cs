@@ -14,7 +14,7 @@ internal static class SelectedElements<T>
 
         DenseTensor<long> offsets = selection.Locate();
         DenseTensor<T> result = DenseTensor<T>.Unwritten(offsets.Dimensions);
-        Elements<T>.Move(selection.View, offsets.Buffer.Span, result.Borrow(), [], result.Borrow());
+        Elements<T>.Move(selection.View, offsets, result.Borrow(), null, result.Borrow());
         return result;
     }
 
@@ -29,7 +29,7 @@ internal static class SelectedElements<T>
         Kernels.Check(to, destination: true);
         DenseTensor<T> picked = Gather(selection);
         Shapes.CheckDestination(to.Dimensions, picked.Dimensions);
-        Elements<T>.Move(picked.Borrow(), [], to, [], to);
+        Elements<T>.Move(picked.Borrow(), null, to, null, to);
     }
 
     public static void Scatter(scoped in Selection selection, scoped in Borrowed values)
@@ -46,6 +46,6 @@ internal static class SelectedElements<T>
         DenseTensor<long> offsets = selection.Locate();
         int ones = values.Dimensions.IndexOfAnyExcept(1) is >= 0 and int first ? first : values.Rank;
         ReadOnlySpan<int> trimmed = [.. values.Dimensions[ones..], .. values.Strides[ones..]];
-        Elements<T>.Move(Elements<T>.Apart(values.With(trimmed, values.Offset), to), [], to, offsets.Buffer.Span, offsets.Borrow());
+        Elements<T>.Move(Elements<T>.Apart(values.With(trimmed, values.Offset), to), null, to, offsets, offsets.Borrow());
     }
 }

@@ -38,15 +38,7 @@ internal readonly record struct Layout(int[] Axes, int Offset, bool IsReversed =
     public static Layout Sized(ReadOnlySpan<nint> dimensions)
     {
         Layout layout = Blank(dimensions.Length, 0);
-        for (int axis = 0; axis < dimensions.Length; axis++)
-        {
-            layout.Axes[axis] = (int)dimensions[axis];
-            if ((nuint)dimensions[axis] > int.MaxValue)
-            {
-                throw Errors.Argument($"shape {Errors.List(dimensions)} has an axis of more than {int.MaxValue} elements");
-            }
-        }
-
+        Shapes.Narrow(dimensions, layout.Axes);
         return layout;
     }
 

@@ -82,9 +82,30 @@ internal static class Shapes
         return room;
     }
 
-    /// <summary>The size of an axis of a result.</summary>
-    public static int Size(long size) =>
-        size <= int.MaxValue ? (int)size : throw Errors.Argument($"the result would have an axis of more than {int.MaxValue} elements: {size}");
+    /// <summary>Writes sizes that were worked out in a wider type to <paramref name="room"/>, and refuses one that an axis cannot have.</summary>
+    public static Span<int> Narrow(scoped ReadOnlySpan<nint> dimensions, Span<int> room)
+    {
+        for (int axis = 0; axis < dimensions.Length; axis++)
+        {
+            room[axis] = (nuint)dimensions[axis] <= int.MaxValue
+                ? (int)dimensions[axis]
+                : throw Errors.Argument($"shape {Errors.List(dimensions)} has an axis of more than {int.MaxValue} elements");
+        }
+
+        return room[..dimensions.Length];
+    }
+
+    /// <summary>Gives one axis of a shape a size that may be too large.</summary>
+    public static void SetSize(Span<int> shape, int axis, long size)
+    {
+        Span<nint> wide = stackalloc nint[shape.Length];
+        for (int other = 0; other < shape.Length; other++)
+        {
+            wide[other] = other == axis ? (nint)size : shape[other];
+        }
+
+        Narrow(wide, shape);
+    }
 
     /// <summary>Whether the elements follow each other in row-major order, without gaps.</summary>
     public static bool IsRowMajor(Layout layout) => IsRowMajor(layout.Dimensions, layout.Strides);

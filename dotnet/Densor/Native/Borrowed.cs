@@ -106,7 +106,7 @@ internal readonly ref struct Borrowed
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public unsafe void Describe(byte* data, nint* layout, Output* output)
     {
-        Describe(data, layout, &output->Tensor);
+        Describe(data, layout, &output->Place);
         output->Allocate = _isNew ? (byte*)Offset : null;
     }
 }

@@ -19,7 +19,7 @@ internal static unsafe class Elements<T>
         if (HoldReferences)
         {
             Kernels.Check(to, destination: true);
-            Move(Apart(from, to), [], to, [], to);
+            Move(Apart(from, to), null, to, null, to);
         }
         else
         {
@@ -36,7 +36,7 @@ internal static unsafe class Elements<T>
         }
 
         DenseTensor<T> result = DenseTensor<T>.Unwritten(dense.Dimensions, dense.IsReversed);
-        Move(from, [], result.Borrow(), [], result.Borrow());
+        Move(from, null, result.Borrow(), null, result.Borrow());
         return result;
     }
 
@@ -60,12 +60,12 @@ internal static unsafe class Elements<T>
         }
 
         Borrowed copy = DenseTensor<T>.Unwritten(input.Dimensions).Borrow();
-        Move(input, [], copy, [], copy);
+        Move(input, null, copy, null, copy);
         return copy;
     }
 
     /// <summary>Moves one element for each of <paramref name="shape"/>'s. A side without listed offsets broadcasts to it.</summary>
-    public static void Move(scoped in Borrowed from, scoped ReadOnlySpan<long> fromOffsets, scoped in Borrowed to, scoped ReadOnlySpan<long> toOffsets, scoped in Borrowed shape)
+    public static void Move(scoped in Borrowed from, DenseTensor<long>? fromOffsets, scoped in Borrowed to, DenseTensor<long>? toOffsets, scoped in Borrowed shape)
     {
         Span<T> source = from.Buffer<T>(), target = to.Buffer<T>();
         Span<long> reads = stackalloc long[Batch], writes = stackalloc long[Batch];
@@ -85,11 +85,11 @@ internal static unsafe class Elements<T>
         while (done < count);
     }
 
-    private static void Find(scoped in Borrowed side, scoped ReadOnlySpan<long> listed, scoped in Borrowed shape, long first, Span<long> offsets)
+    private static void Find(scoped in Borrowed side, DenseTensor<long>? listed, scoped in Borrowed shape, long first, Span<long> offsets)
     {
-        if (!listed.IsEmpty)
+        if (listed is not null)
         {
-            listed.Slice((int)first, offsets.Length).CopyTo(offsets);
+            listed.Buffer.Span.Slice((int)first, offsets.Length).CopyTo(offsets);
             return;
         }
 

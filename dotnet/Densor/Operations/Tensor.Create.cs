@@ -31,13 +31,13 @@ public abstract partial class Tensor
     public static DenseTensor<T> Arange<T>(T start, T stop, T step)
     {
         Numeric<T>();
-        return Kernels.Arange<T>(Borrowed.Of<T>([start, stop, step], [3, 1]));
+        return Kernels.Arange<T>(Borrowed.Of<T>([start, stop, step], [3, 1]), (nuint)Array.MaxLength);
     }
 
     /// <inheritdoc cref="Arange{T}(T, T, T)"/>
     /// <remarks>The destination has the result's exact shape, and any layout.</remarks>
     public static void Arange<T>(T start, T stop, T step, Tensor<T> destination) =>
-        Kernels.Arange(Borrowed.Of<T>([start, stop, step], [3, 1]), Destination(destination));
+        Kernels.Arange(Borrowed.Of<T>([start, stop, step], [3, 1]), int.MaxValue, Destination(destination));
 
     /// <summary><paramref name="count"/> evenly spaced values from <paramref name="start"/> to <paramref name="stop"/>, both included.</summary>
     /// <remarks>One value is <paramref name="start"/>. For an integer type the ends are truncated first, and then each value is.</remarks>

@@ -70,7 +70,7 @@ public abstract partial class Tensor
         int after = stack ? axis : axis + 1;
         first.Layout.Dimensions[..axis].CopyTo(shape);
         first.Layout.Dimensions[after..].CopyTo(shape[(axis + 1)..]);
-        shape[axis] = 0;
+        long joined = 0;
         for (int number = 0; number < tensors.Length; number++)
         {
             Tensor<T> tensor = tensors[number] ?? throw Errors.Argument($"tensor {number} is null", nameof(tensors));
@@ -86,11 +86,12 @@ public abstract partial class Tensor
                 fits = sizes[own] == first.Layout.Axes[own] || (own == axis && !stack);
             }
 
-            shape[axis] = fits
-                ? Shapes.Size((long)shape[axis] + (stack ? 1 : sizes[axis]))
+            joined += fits
+                ? (stack ? 1 : sizes[axis])
                 : throw Errors.Argument($"tensor {number} has shape {Errors.List(tensor.Dimensions)}, which does not join {Errors.List(first.Dimensions)} along axis {axis}", nameof(tensors));
         }
 
+        Shapes.SetSize(shape, axis, joined);
         Tensor<T> result = ResultApartFrom(tensors, shape, destination);
         if (result.Length > 0)
         {

@@ -93,16 +93,16 @@ public partial class Tensor<T>
 
     private Span<int> TiledShape(ReadOnlySpan<int> repeats, Span<int> room)
     {
-        Span<int> shape = room[..Layout.CheckRank(Math.Max(Rank, repeats.Length))];
+        Span<nint> shape = stackalloc nint[Layout.CheckRank(Math.Max(Rank, repeats.Length))];
         for (int back = 1; back <= shape.Length; back++)
         {
-            int times = back <= repeats.Length ? repeats[^back] : 1;
+            nint times = back <= repeats.Length ? repeats[^back] : 1;
             shape[^back] = times >= 0
-                ? Shapes.Size((long)times * (back <= Rank ? Dimensions[^back] : 1))
+                ? times * (back <= Rank ? Dimensions[^back] : 1)
                 : throw Errors.Argument($"the repeats {Errors.List(repeats)} have a negative count", nameof(repeats));
         }
 
-        return shape;
+        return Shapes.Narrow(shape, room);
     }
 
     private Span<int> PaddedShape(scoped ref int axis, int before, int after, Span<int> shape)
@@ -114,7 +114,7 @@ public partial class Tensor<T>
             throw Errors.Argument($"padding by {before} and {after} cuts more off axis {axis} of shape {Errors.List(Dimensions)} than it has");
         }
 
-        shape[axis] = Shapes.Size((long)shape[axis] + before + after);
+        Shapes.SetSize(shape, axis, (long)shape[axis] + before + after);
         return shape;
     }
 

@@ -11,7 +11,7 @@ use std::mem::MaybeUninit;
 #[derive(Clone, Copy)]
 pub struct Output {
     /// The destination. For a new tensor it gives the type of the elements, and the rest is C#'s own.
-    pub tensor: Descriptor,
+    pub place: Descriptor,
     /// Null for a destination, or else the function that makes and pins a new tensor.
     pub allocate: *const u8,
 }
@@ -42,8 +42,8 @@ pub unsafe fn output<'a>(output: *const Output) -> Result<raw::Output<'a>> {
     unsafe {
         let it = &items(output, 1)?[0];
         match it.allocate.is_null() {
-            true => view_mut(&it.tensor).map(raw::Output::Destination),
-            false => Ok(raw::Output::New(item(&it.tensor)?, it)),
+            true => view_mut(&it.place).map(raw::Output::Destination),
+            false => Ok(raw::Output::New(item(&it.place)?, it)),
         }
     }
 }

@@ -9,10 +9,10 @@ use interoptopus::ffi;
 
 listing!(densor_arange, densor_linspace, densor_triangle);
 
-/// The values in a range, from a tensor of its start, stop and step.
+/// The values in a range, from a tensor of its start, stop and step. More than the limit are refused.
 #[ffi]
-pub unsafe fn densor_arange(arguments: *const Descriptor, result: *const Output) -> Status {
-    guard(|| unsafe { arange(&read::view(arguments)?, read::output(result)?) })
+pub unsafe fn densor_arange(arguments: *const Descriptor, limit: usize, result: *const Output) -> Status {
+    guard(|| unsafe { arange(&read::view(arguments)?, limit, read::output(result)?) })
 }
 
 /// Evenly spaced values, both ends included.

@@ -12,8 +12,9 @@ use std::ops::Range;
 const BLOCK: usize = 512;
 
 /// The values `start + i * step` short of a stop, from a view of the start, the stop and the step.
-pub fn arange(arguments: &View, output: Output) -> Result<()> {
-    let range = Arange::new(arguments, i32::MAX as usize)?;
+/// More than `limit` of them are refused.
+pub fn arange(arguments: &View, limit: usize, output: Output) -> Result<()> {
+    let range = Arange::new(arguments, limit)?;
     range.write(&output.place(arguments.item(), &[range.len])?)
 }
 
