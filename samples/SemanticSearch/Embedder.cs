@@ -23,11 +23,8 @@ public sealed class Embedder(string folder) : IDisposable
     public DenseTensor<float> Embed(IReadOnlyList<string> texts)
     {
         (DenseTensor<long> ids, DenseTensor<long> mask) = Tokenize(texts);
-        using OrtValue idsValue = ids.ToOrtValue(), maskValue = mask.ToOrtValue(), typesValue = ids.CloneEmpty().ToOrtValue();
-        using var options = new RunOptions();
-        using IDisposableReadOnlyCollection<OrtValue> outputs = _session.Run(
-            options, ["input_ids", "attention_mask", "token_type_ids"], [idsValue, maskValue, typesValue], ["last_hidden_state"]);
-        Tensor<float> hidden = outputs[0].BorrowDensor<float>();
+        ModelOutputs outputs = _session.Run(("input_ids", ids), ("attention_mask", mask), ("token_type_ids", ids.CloneEmpty()));
+        Tensor<float> hidden = outputs.Get<float>("last_hidden_state");
 
         // The sum over each text's real tokens has the direction of their mean.
         return mask.To<float>().Unsqueeze(1).MatMul(hidden).Squeeze(1).L2Normalize();

@@ -13,6 +13,9 @@ public sealed class Whisper : IDisposable
 {
     public const int SampleRate = 16000, ClipLength = 30 * SampleRate;
 
+    /// <summary>The start, the language, the task, and the mark for no timestamps.</summary>
+    private const int PromptLength = 4;
+
     private const string EncoderFile = "onnx/encoder_model.onnx", DecoderFile = "onnx/decoder_model_merged.onnx";
     private const string VocabularyFile = "vocab.json", SettingsFile = "generation_config.json";
 
@@ -45,20 +48,22 @@ public sealed class Whisper : IDisposable
     /// <summary>The tokens of what is said in a clip, in the language that the model hears.</summary>
     public IReadOnlyList<long> Tokens(Tensor<float> clip)
     {
-        using OrtValue features = _features.Run(clip.Unsqueeze(0)).ToOrtValue();
-        using var options = new RunOptions();
-        using IDisposableReadOnlyCollection<OrtValue> encoded = _encoder.Run(options, ["input_features"], [features], ["last_hidden_state"]);
-        using var decoding = new Decoding(_decoder, encoded[0]);
+        DenseTensor<float> encoded = _encoder.Run<float>(_features.Run(clip.Unsqueeze(0)));
+        using StatefulSession decoder = StatefulSession.WithKeyValueCache(_decoder);
+
+        // The logits of the token that follows this one.
+        Tensor<float> Step(long token) =>
+            decoder.Run(("input_ids", Tensor.Full([1, 1], token)), ("encoder_hidden_states", encoded)).Get<float>("logits")[0, ^1, ..];
 
         long[] languages = [.. _settings.LangToId.Values];
-        long language = languages[decoding.Step(_settings.DecoderStartTokenId)[languages.ToTensor()].ArgMax(0).Item()];
-        decoding.Step(language);
-        decoding.Step(_settings.TaskToId["transcribe"]);
+        long language = languages[Step(_settings.DecoderStartTokenId)[languages.ToTensor()].ArgMaxAll()];
+        Step(language);
+        Step(_settings.TaskToId["transcribe"]);
 
         var tokens = new List<long>();
-        for (long token = _settings.NoTimestampsTokenId; decoding.Length + 1 < _settings.MaxLength; tokens.Add(token))
+        for (long token = _settings.NoTimestampsTokenId; PromptLength + tokens.Count < _settings.MaxLength; tokens.Add(token))
         {
-            Tensor<float> logits = decoding.Step(token);
+            Tensor<float> logits = Step(token);
             logits[_settings.SuppressTokens.ToTensor()] = float.NegativeInfinity;
             if (tokens.Count == 0)
             {

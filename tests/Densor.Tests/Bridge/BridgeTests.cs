@@ -1,8 +1,11 @@
+using System.Buffers;
 using Microsoft.ML.OnnxRuntime;
+using static Densor.Tests.Models;
 using Onnx = Microsoft.ML.OnnxRuntime.Tensors.TensorElementType;
 
 namespace Densor.Tests;
 
+/// <summary>Conversions to and from ONNX Runtime's own types.</summary>
 public class BridgeTests
 {
     [Fact]
@@ -21,7 +24,9 @@ public class BridgeTests
         RoundTrips(Onnx.BFloat16, x => x.To<BF16>());
         RoundTrips(Onnx.Float, x => x.To<float>());
         RoundTrips(Onnx.Double, x => x.To<double>());
-        RoundTrips(Onnx.String, x => new[] { "", "a", "é", "猫", "x y", "f" }.ToTensor()[x[None]][0, Ellipsis]);
+
+        DenseTensor<string> strings = Of("", "a", "é", "猫", "x y");
+        Holds(Infer<string>(OnnxModel.Of("Identity", [Onnx.String], Onnx.String), strings), [5], Values(strings));
     }
 
     [Fact]
@@ -33,20 +38,32 @@ public class BridgeTests
     }
 
     [Fact]
-    public void ARowMajorInput_IsSharedAndAnyOtherIsCopied()
+    public void ARowMajorTensor_IsShared()
     {
         DenseTensor<int> x = A(3, 2);
         DenseTensor<Half> halves = x.To<Half>();
-        using OrtValue rows = x[1..].ToOrtValue(), column = x[.., 1].ToOrtValue(), halfRows = halves[1..].ToOrtValue();
+        using OrtValue rows = x[1..].ToOrtValue(), halfRows = halves[1..].ToOrtValue();
         (var tensor, var named) = (x.ToOrtTensor(), NamedOnnxValue.CreateFromTensor("a", x));
         (x[2, 1], halves[2, 1]) = (50, (Half)50);
         GC.Collect(2, GCCollectionMode.Forced, blocking: true, compacting: true);
         Holds(rows.ToDensor<int>(), [2, 2], 2, 3, 4, 50);
-        Holds(column.ToDensor<int>(), [3], 1, 3, 5);
         Assert.Equal((50, 50, (Half)50), (tensor[2, 1], named.AsTensor<int>()[2, 1], halfRows.ToDensor<Half>()[1, 1]));
         tensor.AsDensor()[0, 0] = 9;
         Assert.Equal(9, x[0, 0]);
         Assert.True(new Microsoft.ML.OnnxRuntime.Tensors.DenseTensor<int>([2, 2], reverseStride: true).AsDensor().IsReversedStride);
+    }
+
+    [Fact]
+    public void AStridedView_IsRefusedRatherThanCopied()
+    {
+        Tensor<int> view = A(2, 4)[.., ..2];
+        Action[] calls =
+        [
+            () => view.ToOrtValue(), () => view.AsOrtValue(), () => view.ToOrtTensor(), () => Of("a", "b").Flip(0).ToOrtValue(),
+            () => view.ToDenseTensor(reverseStride: true).ToOrtTensor(),
+        ];
+        Assert.All(calls, call => Refused<ArgumentException>("Pass the tensor itself to Run, or share a copy made by ToDenseTensor()", call));
+        Assert.Equal([0, 1], view[..1].ToOrtTensor());
     }
 
     [Fact]
@@ -84,24 +101,55 @@ public class BridgeTests
     }
 
     [Fact]
-    public void ANamedInput_IsACopyThatIsNeverWrittenBack()
+    public void AReusedNamedValueOfAView_IsAlwaysCurrent()
     {
-        using var session = new InferenceSession(OnnxModel.Of("Neg", [Onnx.Float], Onnx.Float));
-        Tensor<float> column = new[] { 1, 0, float.NaN, 0 }.ToTensor()[Slice(step: 2)];
-        NamedOnnxValue[] inputs = [NamedOnnxValue.CreateFromTensor("a", column)];
-        column.Fill(5);
+        using InferenceSession session = Unary("Neg", Onnx.Float);
+        DenseTensor<float> buffer = new([2, 4]);
+        NamedOnnxValue[] inputs = [NamedOnnxValue.CreateFromTensor("a", buffer[.., ..2])], outputs = [NamedOnnxValue.CreateFromTensor("y", buffer[.., 2..])];
+        buffer.Fill(7);
         Parallel.For(0, 50, _ =>
         {
-            using var outputs = session.Run(inputs);
-            Holds(outputs[0].ToDensor<float>(), [2], -1, float.NaN);
+            using var results = session.Run(inputs);
+            Holds(results[0].ToDensor<float>(), [2, 2], -7, -7, -7, -7);
         });
-        Holds(column, [2], 5, 5);
+        Assert.Equal((7, 7), (inputs[0].AsTensor<float>()[1, 1], inputs[0].ToDensor<float>()[1, 1]));
+
+        // The result is what the output held when it was named.
+        buffer[.., ..2] = -0f;
+        session.Run(inputs, outputs);
+        Assert.Equal(0, buffer.Abs().MaxAll());
+
+        buffer.Fill(3);
+        session.Run(inputs, [NamedOnnxValue.CreateFromTensor("y", buffer[.., ..2])]);
+        Holds(buffer, [2, 4], -3, -3, 3, 3, -3, -3, 3, 3);
+        Refused<ArgumentException>("never writes those back", () => NamedOnnxValue.CreateFromTensor("y", Of("old")));
+    }
+
+    [Fact]
+    public void ABoolStoredAs255_IsOneToTheModel()
+    {
+        byte[] model = new OnnxModel().Input("a", Onnx.Bool).Node("not = Not a").Node("y = Cast not", ("to", (long)Onnx.UInt8)).Output("y", Onnx.UInt8).ToBytes();
+        using InferenceSession session = Open(model);
+        DenseTensor<byte> bytes = new(4);
+        Tensor<bool> mask = bytes.Reinterpret<bool>();
+        NamedOnnxValue[] named = [NamedOnnxValue.CreateFromTensor("a", mask)];
+        Of<byte>(255, 0, 2, 1).CopyTo(bytes);
+
+        using var fromNamed = session.Run(named);
+        using var fromTensor = session.Run([NamedOnnxValue.CreateFromTensor("a", mask.ToOrtTensor())]);
+        Tensor<byte>[] results =
+        [
+            session.Run<byte>(mask), session.Run<byte>(mask.Flip(0)).Flip(0), Infer<byte>(model, mask), fromNamed[0].ToDensor<byte>(), fromTensor[0].ToDensor<byte>(),
+        ];
+        Assert.All(results, result => Holds<byte>(result, [4], 0, 1, 0, 0));
+        Holds<byte>(bytes, [4], 255, 0, 2, 1);
+        Refused<ArgumentException>("neither 0 nor 1", () => mask.AsOrtValue());
     }
 
     [Theory]
     [InlineData(1 << 29)]
     [InlineData((1 << 30) + 5)]
-    public void MoreThanTwoGibibytes_CrossAsValuesBothWays(int length)
+    public unsafe void MoreThanTwoGibibytes_CrossAsValuesBothWays(int length)
     {
         // Few pages are touched, so this is cheap where memory is committed on first use.
         Assert.SkipUnless(OperatingSystem.IsLinux() || Environment.GetEnvironmentVariable("DENSOR_TEST_LARGE") == "1", "It reserves 4 GiB.");
@@ -109,7 +157,14 @@ public class BridgeTests
         DenseTensor<float> x = theirs.BorrowDensor<float>();
         (x[0], x[length - 1]) = (3, 4);
         Tensor<long> ends = new long[] { 0, -1 }.ToTensor();
-        Holds(Infer<float>(OnnxModel.Of("Gather", [Onnx.Float, Onnx.Int64], Onnx.Float), x, ends), [2], 3, 4);
+        using InferenceSession session = Gather();
+        Holds(session.Run(("a", x), ("b", ends)).Get<float>("y"), [2], 3, 4);
+        using (MemoryHandle pinned = x.Buffer.Pin())
+        {
+            Tensor<float> ours = Tensor.FromPointer((float*)pinned.Pointer, length, [length], [1]);
+            Holds(Infer<float>(OnnxModel.Of("Gather", [Onnx.Float, Onnx.Int64], Onnx.Float), ours, ends), [2], 3, 4);
+        }
+
         if (length > 1 << 30)
         {
             Refused<ArgumentException>("less than 4 GiB", () => NamedOnnxValue.CreateFromTensor("a", x));
@@ -133,48 +188,6 @@ public class BridgeTests
     }
 
     [Fact]
-    public void ABorrowedTensor_KeepsItsValueAliveAndThrowsOnceThatIsDisposed()
-    {
-        static (WeakReference<OrtValue>, DenseTensor<float>) Borrow()
-        {
-            OrtValue value = OrtValue.CreateAllocatedTensorValue(OrtAllocator.DefaultInstance, Onnx.Float, [2, 3]);
-            return (new(value), value.BorrowDensor<float>());
-        }
-
-        (WeakReference<OrtValue> weak, DenseTensor<float> x) = Borrow();
-        GC.Collect();
-        GC.WaitForPendingFinalizers();
-        Assert.True(weak.TryGetTarget(out OrtValue? value));
-        x.Fill(4);
-        Assert.Equal(4, value.GetTensorDataAsSpan<float>()[5]);
-
-        (Tensor<float> view, Tensor<int> bits, DenseTensor<float> copy) = (x[1, ..], x.Reinterpret<int>(), value.ToDensor<float>());
-        value.Dispose();
-        Action[] uses =
-        [
-            () => _ = x[0, 0], () => view[0] = 1, () => x.ClampInPlace(0, 1), () => _ = copy + x, () => _ = bits[0, 0], () => _ = A(9)[bits], () => _ = x.Buffer.Span,
-            () => _ = x.First(), () => x.ToOrtValue(), () => value.BorrowDensor<float>(), () => value.ToDensor<float>(), () => value.ToDensor<string>(),
-        ];
-        Assert.All(uses, use => Assert.Throws<ObjectDisposedException>(use));
-        Assert.Equal(4, copy[1, 2]);
-    }
-
-    [Fact]
-    public void ADisposedNamedOutput_Throws()
-    {
-        using var session = new InferenceSession(OnnxModel.Of("Neg", [Onnx.Int32], Onnx.Int32));
-        DisposableNamedOnnxValue output;
-        using (var outputs = session.Run([NamedOnnxValue.CreateFromTensor("a", A(3))]))
-        {
-            output = outputs[0];
-            Refused<ArgumentException>("'y' holds Int32 elements, not Single: ask for Int32", () => output.ToDensor<float>());
-            Assert.Null(output.Value as DenseTensor<int>);
-        }
-
-        Assert.Throws<ObjectDisposedException>(output.ToDensor<int>);
-    }
-
-    [Fact]
     public void AWrongTypeOrDeviceMemory_IsNamed()
     {
         using OrtValue halves = A(2).To<Half>().ToOrtValue(), strings = new[] { "a" }.ToTensor().ToOrtValue();
@@ -193,17 +206,19 @@ public class BridgeTests
     [Fact]
     public void ClampAndIndex_AgreeWithClipAndGather()
     {
+        using InferenceSession clip = Open(OnnxModel.Of("Clip", [Onnx.Float, Onnx.Float, Onnx.Float], Onnx.Float));
         var random = new Random(1);
         for (int round = 0; round < 40; round++)
         {
             int[] shape = [random.Next(1, 9), random.Next(1, 70), random.Next(1, 9)];
             Tensor<float> x = new DenseTensor<float>(A(shape).Select(_ => random.NextSingle() - 0.5f).ToArray(), shape, reverseStride: round % 2 == 0)[.., Slice(step: -1)];
             (float min, float max, int axis) = (random.NextSingle() - 0.7f, random.NextSingle() - 0.3f, random.Next(3));
-            Tensor<float> clipped = Infer<float>(OnnxModel.Of("Clip", [Onnx.Float, Onnx.Float, Onnx.Float], Onnx.Float), x, (Tensor<float>)min, (Tensor<float>)max);
+            Tensor<float> clipped = clip.Run(("a", x), ("b", (Tensor<float>)min), ("c", (Tensor<float>)max)).Get<float>("y");
             Holds(x.Clamp(min, max), shape, Values(clipped));
 
             Tensor<long> ids = A(2, 5).Select(_ => random.NextInt64(-shape[axis], shape[axis])).ToArray().ToTensor().Reshape(2, 5);
-            Tensor<float> gathered = Infer<float>(OnnxModel.Of("Gather", [Onnx.Float, Onnx.Int64], Onnx.Float, ("axis", axis)), x, ids);
+            using InferenceSession gather = Open(OnnxModel.Of("Gather", [Onnx.Float, Onnx.Int64], Onnx.Float, ("axis", axis)));
+            Tensor<float> gathered = gather.Run(("a", x), ("b", ids)).Get<float>("y");
             Holds(x[[.. new TensorIndex[axis], ids]], gathered.Dimensions.ToArray(), Values(gathered));
         }
     }
@@ -211,11 +226,11 @@ public class BridgeTests
     private static void RoundTrips<T>(Onnx type, Func<Tensor<int>, Tensor<T>> convert)
     {
         byte[] model = OnnxModel.Of("Identity", [type], type);
-        using var session = new InferenceSession(model);
+        using InferenceSession session = Open(model);
         Tensor<T> x = convert(A(2, 3));
         foreach (Tensor<T> input in new[] { x, x.ToDenseTensor(reverseStride: true), x[1.., ..], x[.., Slice(step: -2)], x[..0], x[1L, ^1] })
         {
-            Holds(Infer<T>(model, input), input.Dimensions.ToArray(), Values(input));
+            Holds(Infer<T>(model, input.ToDenseTensor(reverseStride: false)), input.Dimensions.ToArray(), Values(input));
             using var outputs = session.Run([NamedOnnxValue.CreateFromTensor("a", input)]);
             Holds(outputs[0].ToDensor<T>(), input.Dimensions.ToArray(), Values(input));
         }
@@ -223,7 +238,7 @@ public class BridgeTests
 
     private static DenseTensor<T> Infer<T>(byte[] model, params Tensor[] inputs)
     {
-        using var session = new InferenceSession(model);
+        using InferenceSession session = Open(model);
         using var options = new RunOptions();
         OrtValue[] values = [.. inputs.Select(input => input.ToOrtValue())];
         using IDisposableReadOnlyCollection<OrtValue> outputs = session.Run(options, session.InputNames, values, ["y"]);

@@ -14,6 +14,7 @@ public sealed partial class DocExamples : IDisposable
     {
         File.Copy(InCheckout("samples/Quickstart/cat.npy"), _scratch["cat.npy"]);
         File.WriteAllBytes(_scratch["model.onnx"], OnnxModel.Of("Neg", [TensorElementType.Float], TensorElementType.Float));
+        File.WriteAllBytes(_scratch["running_sum.onnx"], Models.RunningSum("count", "count").ToBytes());
         Environment.CurrentDirectory = _scratch.Folder;
     }
 

@@ -19,6 +19,19 @@ internal static unsafe class ValueMemory
             ? OrtValue.CreateTensorValueFromMemory(OrtMemoryInfo.DefaultInstance, memory, shape)
             : WrapLarge(memory, type, shape);
 
+    /// <summary>A tensor value's shape, and how many elements that is.</summary>
+    /// <exception cref="ArgumentException">No tensor can hold so many.</exception>
+    public static (int[] Shape, int Length) Extent(OrtValue value)
+    {
+        OrtTensorTypeAndShapeInfo info = value.GetTensorTypeAndShape();
+        bool fits = info.ElementCount <= int.MaxValue && Array.TrueForAll(info.Shape, size => size <= int.MaxValue);
+        return fits
+            ? (Array.ConvertAll(info.Shape, size => (int)size), (int)info.ElementCount)
+            : throw new ArgumentException($"Shape [{string.Join(", ", info.Shape)}] has more than {int.MaxValue} elements.", nameof(value));
+    }
+
+    public static long[] Shape(Tensor tensor) => [.. tensor.Dimensions];
+
     /// <summary>The first of a value's <paramref name="length"/> elements.</summary>
     public static void* Address<T>(OrtValue value, int length) =>
         length == 0 ? null
