@@ -54,3 +54,17 @@ namespace Densor.Vision
         OpenCvLinear = 7,
     }
 }
+
+namespace Densor.Vision
+{
+    /// <summary>How a YOLO model lays out its output.</summary>
+    public enum YoloHead
+    {
+        /// <summary><c>[anchors, 5 + classes + extras]</c>: a box by its centre and size, an objectness, and a score for each class.</summary>
+        V5 = 0,
+        /// <summary><c>[4 + classes + extras, anchors]</c>: a box by its centre and size, and a score for each class.</summary>
+        V8 = 1,
+        /// <summary><c>[count, 6 + extras]</c>, from a model that needs no suppression: a box's corners, a score and a class.</summary>
+        EndToEnd = 2,
+    }
+}

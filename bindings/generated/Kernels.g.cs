@@ -6,6 +6,7 @@ using System;
 using BoxFormat = Densor.Vision.BoxFormat;
 using Interpolation = Densor.Vision.Interpolation;
 using Resampling = Densor.Vision.Resampling;
+using YoloHead = Densor.Vision.YoloHead;
 
 namespace Densor.Native;
 
@@ -143,24 +144,40 @@ internal static unsafe class Kernels
     }
 
     /// <summary>Changes the format of boxes.</summary>
-    public static void ConvertBoxes(scoped in Borrowed boxes, BoxFormat oldBoxFormat, BoxFormat newBoxFormat, scoped in Borrowed destination)
+    public static void ConvertBoxes(scoped in Borrowed boxes, BoxFormat oldBoxFormat, BoxFormat newBoxFormat, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* boxesData = &boxes.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom boxesLayout;
             Descriptor boxesPinned;
             boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_convert_boxes((nint)(&boxesPinned), (uint)oldBoxFormat, (uint)newBoxFormat, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_convert_boxes((nint)(&boxesPinned), (uint)oldBoxFormat, (uint)newBoxFormat, (nint)(&resultPinned));
         }
         GC.KeepAlive(boxes.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Changes the format of boxes.</summary>
+    public static DenseTensor<T1> ConvertBoxes<T1>(scoped in Borrowed boxes, BoxFormat oldBoxFormat, BoxFormat newBoxFormat, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ConvertBoxes(boxes, oldBoxFormat, newBoxFormat, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Copies with cast and change of layout. The source broadcasts to a destination.</summary>
@@ -386,6 +403,64 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>The detections in one image's output of a YOLO model.</summary>
+    public static void FromYolo(scoped in Borrowed anchors, YoloHead yoloHead, YoloSettings* settings, scoped in Borrowed boxes, scoped in Borrowed scores, scoped in Borrowed classes, scoped in Borrowed extras)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* anchorsData = &anchors.Data)
+        fixed (byte* boxesData = &boxes.Data)
+        fixed (byte* scoresData = &scores.Data)
+        fixed (byte* classesData = &classes.Data)
+        fixed (byte* extrasData = &extras.Data)
+        {
+            LayoutRoom anchorsLayout;
+            Descriptor anchorsPinned;
+            anchors.Describe(anchorsData, (nint*)&anchorsLayout, &anchorsPinned);
+            LayoutRoom boxesLayout;
+            Output boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            LayoutRoom scoresLayout;
+            Output scoresPinned;
+            scores.Describe(scoresData, (nint*)&scoresLayout, &scoresPinned);
+            LayoutRoom classesLayout;
+            Output classesPinned;
+            classes.Describe(classesData, (nint*)&classesLayout, &classesPinned);
+            LayoutRoom extrasLayout;
+            Output extrasPinned;
+            extras.Describe(extrasData, (nint*)&extrasLayout, &extrasPinned);
+            status = Interop.densor_from_yolo((nint)(&anchorsPinned), (uint)yoloHead, (nint)settings, (nint)(&boxesPinned), (nint)(&scoresPinned), (nint)(&classesPinned), (nint)(&extrasPinned));
+        }
+        GC.KeepAlive(anchors.Owner);
+        GC.KeepAlive(boxes.Owner);
+        GC.KeepAlive(scores.Owner);
+        GC.KeepAlive(classes.Owner);
+        GC.KeepAlive(extras.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The detections in one image's output of a YOLO model.</summary>
+    public static (DenseTensor<T1>, DenseTensor<T2>, DenseTensor<T3>, DenseTensor<T4>) FromYolo<T1, T2, T3, T4>(scoped in Borrowed anchors, YoloHead yoloHead, YoloSettings* settings, Layout likeLayout = default)
+    {
+        var boxes = Allocation.Of<T1>(likeLayout);
+        var scores = Allocation.Of<T2>(likeLayout);
+        var classes = Allocation.Of<T3>(likeLayout);
+        var extras = Allocation.Of<T4>(likeLayout);
+        try
+        {
+            FromYolo(anchors, yoloHead, settings, boxes.Borrow<T1>(), scores.Borrow<T2>(), classes.Borrow<T3>(), extras.Borrow<T4>());
+        }
+        finally
+        {
+            boxes.Unpin();
+            scores.Unpin();
+            classes.Unpin();
+            extras.Unpin();
+        }
+
+        return (boxes.Result<T1>(), scores.Result<T2>(), classes.Result<T3>(), extras.Result<T4>());
+    }
+
     /// <summary>Copies out the elements that positions name along an axis.</summary>
     public static void Gather(scoped in Borrowed source, nint axis, scoped in Borrowed positions, scoped in Borrowed result)
     {
@@ -486,35 +561,51 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Resizes the last two axes of floats to those of the destination.</summary>
-    public static void Interpolate(scoped in Borrowed maps, Interpolation interpolation, bool alignCorners, scoped in Borrowed destination)
+    /// <summary>Resizes the last two axes.</summary>
+    public static void Interpolate(scoped in Borrowed maps, uint height, uint width, Interpolation interpolation, bool alignCorners, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* mapsData = &maps.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom mapsLayout;
             Descriptor mapsPinned;
             maps.Describe(mapsData, (nint*)&mapsLayout, &mapsPinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_interpolate((nint)(&mapsPinned), (uint)interpolation, alignCorners, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_interpolate((nint)(&mapsPinned), height, width, (uint)interpolation, alignCorners, (nint)(&resultPinned));
         }
         GC.KeepAlive(maps.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Resizes the last two axes.</summary>
+    public static DenseTensor<T1> Interpolate<T1>(scoped in Borrowed maps, uint height, uint width, Interpolation interpolation, bool alignCorners, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Interpolate(maps, height, width, interpolation, alignCorners, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Intersection over union of every pair of boxes.</summary>
-    public static void Iou(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed destination)
+    public static void Iou(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* firstData = &first.Data)
         fixed (byte* secondData = &second.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom firstLayout;
             Descriptor firstPinned;
@@ -522,15 +613,31 @@ internal static unsafe class Kernels
             LayoutRoom secondLayout;
             Descriptor secondPinned;
             second.Describe(secondData, (nint*)&secondLayout, &secondPinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_iou((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_iou((nint)(&firstPinned), (nint)(&secondPinned), (nint)(&resultPinned));
         }
         GC.KeepAlive(first.Owner);
         GC.KeepAlive(second.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Intersection over union of every pair of boxes.</summary>
+    public static DenseTensor<T1> Iou<T1>(scoped in Borrowed first, scoped in Borrowed second, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Iou(first, second, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Evenly spaced values, both ends included.</summary>
@@ -676,15 +783,15 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Non-maximum suppression. It writes positions until the destination is full, and gives how many. Classes may be absent.</summary>
-    public static void Nms(scoped in Borrowed boxes, scoped in Borrowed scores, scoped in Borrowed classes, double threshold, scoped in Borrowed destination, nuint* count)
+    /// <summary>Non-maximum suppression: the positions of the boxes that stay. Classes may be absent.</summary>
+    public static void Nms(scoped in Borrowed boxes, scoped in Borrowed scores, scoped in Borrowed classes, double threshold, uint maxKept, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* boxesData = &boxes.Data)
         fixed (byte* scoresData = &scores.Data)
         fixed (byte* classesData = &classes.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom boxesLayout;
             Descriptor boxesPinned;
@@ -695,16 +802,32 @@ internal static unsafe class Kernels
             LayoutRoom classesLayout;
             Descriptor classesPinned;
             classes.Describe(classesData, (nint*)&classesLayout, &classesPinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_nms((nint)(&boxesPinned), (nint)(&scoresPinned), (nint)(&classesPinned), threshold, (nint)(&destinationPinned), (nint)count);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_nms((nint)(&boxesPinned), (nint)(&scoresPinned), (nint)(&classesPinned), threshold, maxKept, (nint)(&resultPinned));
         }
         GC.KeepAlive(boxes.Owner);
         GC.KeepAlive(scores.Owner);
         GC.KeepAlive(classes.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Non-maximum suppression: the positions of the boxes that stay. Classes may be absent.</summary>
+    public static DenseTensor<T1> Nms<T1>(scoped in Borrowed boxes, scoped in Borrowed scores, scoped in Borrowed classes, double threshold, uint maxKept, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Nms(boxes, scores, classes, threshold, maxKept, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Lists the indices of the elements that are not zero.</summary>

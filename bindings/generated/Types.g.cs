@@ -6,6 +6,7 @@ using System.Runtime.InteropServices;
 using BoxFormat = Densor.Vision.BoxFormat;
 using Interpolation = Densor.Vision.Interpolation;
 using Resampling = Densor.Vision.Resampling;
+using YoloHead = Densor.Vision.YoloHead;
 
 namespace Densor.Native;
 
@@ -282,4 +283,20 @@ internal unsafe struct StepSource
     public DType DType;
     /// <summary>A scalar's bytes, or the number of a tensor or an earlier step.</summary>
     public long Bits;
+}
+
+/// <summary>What a YOLO model's output holds, and which of its anchors stay.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct YoloSettings
+{
+    /// <summary>How many classes the model knows.</summary>
+    public uint Classes;
+    /// <summary>How many numbers follow an anchor's own.</summary>
+    public uint Extras;
+    /// <summary>The most detections.</summary>
+    public uint MaxKept;
+    /// <summary>A score must be above this.</summary>
+    public double Confidence;
+    /// <summary>A box is dropped if its IoU with a better one of its class is above this.</summary>
+    public double IouThreshold;
 }

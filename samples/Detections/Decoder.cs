@@ -1,7 +1,7 @@
 using Densor;
 using Densor.Vision;
 
-namespace Detections;
+namespace YoloSample;
 
 public static class Decoder
 {

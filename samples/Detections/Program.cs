@@ -1,5 +1,5 @@
 using Densor;
-using Detections;
+using YoloSample;
 
 (int height, int width) = (640, 640);
 if (args is not ([] or [not ("-h" or "--help")]) && !(args is [_, string rows, string columns] && int.TryParse(rows, out height) && int.TryParse(columns, out width)))
@@ -11,7 +11,7 @@ if (args is not ([] or [not ("-h" or "--help")]) && !(args is [_, string rows, s
 string path = args is [string given, ..] ? given : Path.Join(AppContext.BaseDirectory, "synthetic.npy");
 if (args.Length == 0)
 {
-    Console.WriteLine("Decoding the bundled input, which is synthetic: no model or photograph made it.");
+    Console.WriteLine("YoloSample the bundled input, which is synthetic: no model or photograph made it.");
 }
 
 try

@@ -7,27 +7,18 @@ public static class Boxes
 {
     /// <summary>The same boxes in another format.</summary>
     /// <exception cref="ArgumentException">The shape is not <c>[count, 4]</c>.</exception>
-    public static DenseTensor<float> Convert(Tensor<float> boxes, BoxFormat from, BoxFormat to)
-    {
-        DenseTensor<float> result = DenseTensor<float>.Unwritten(Checks.Boxes(boxes).Dimensions);
-        Convert(boxes, from, to, result);
-        return result;
-    }
+    public static DenseTensor<float> Convert(Tensor<float> boxes, BoxFormat from, BoxFormat to) =>
+        Kernels.ConvertBoxes<float>(Checks.Boxes(boxes), from, to);
 
     /// <inheritdoc cref="Convert(Tensor{float}, BoxFormat, BoxFormat)"/>
     /// <remarks>The destination has the shape of the boxes and any layout, and may overlap them.</remarks>
     public static void Convert(Tensor<float> boxes, BoxFormat from, BoxFormat to, Tensor<float> destination) =>
-        Kernels.ConvertBoxes(Checks.Boxes(boxes), Checks.Defined(from), Checks.Defined(to), Tensor.Destination(destination));
+        Kernels.ConvertBoxes(Checks.Boxes(boxes), from, to, Tensor.Destination(destination));
 
     /// <summary>Intersection over union of every pair of xyxy boxes: a row for each of <paramref name="first"/>.</summary>
     /// <remarks>Two boxes of no area give NaN, as does a box that holds NaN.</remarks>
     /// <exception cref="ArgumentException">A shape is not <c>[count, 4]</c>.</exception>
-    public static DenseTensor<float> Iou(Tensor<float> first, Tensor<float> second)
-    {
-        DenseTensor<float> result = DenseTensor<float>.Unwritten([Checks.Boxes(first).Dimensions[0], Checks.Boxes(second).Dimensions[0]]);
-        Iou(first, second, result);
-        return result;
-    }
+    public static DenseTensor<float> Iou(Tensor<float> first, Tensor<float> second) => Kernels.Iou<float>(Checks.Boxes(first), Checks.Boxes(second));
 
     /// <inheritdoc cref="Iou(Tensor{float}, Tensor{float})"/>
     /// <remarks>The destination has the result's exact shape and any layout, and may overlap the boxes.</remarks>
@@ -41,16 +32,11 @@ public static class Boxes
     /// <param name="classes">Any number for each box, or null for one class.</param>
     /// <param name="maxKept">The search ends once so many stay.</param>
     /// <exception cref="ArgumentException">The shapes do not agree, the threshold is NaN, or <paramref name="maxKept"/> is negative.</exception>
-    public static unsafe DenseTensor<long> Nms(
+    public static DenseTensor<long> Nms(
         Tensor<float> boxes, Tensor<float> scores, double iouThreshold, Tensor<long>? classes = null, int maxKept = int.MaxValue)
     {
-        Borrowed corners = Checks.Boxes(boxes);
         ArgumentNullException.ThrowIfNull(scores);
         ArgumentOutOfRangeException.ThrowIfNegative(maxKept);
-
-        DenseTensor<long> room = DenseTensor<long>.Unwritten([Math.Min(boxes.Dimensions[0], maxKept)]);
-        nuint count;
-        Kernels.Nms(corners, scores.Borrow(), classes is null ? default : classes.Borrow(), iouThreshold, room.Borrow(), &count);
-        return (long)count == room.Length ? room : new(room.Buffer[..(int)count].ToArray(), [(int)count]);
+        return Kernels.Nms<long>(Checks.Boxes(boxes), scores.Borrow(), classes is null ? default : classes.Borrow(), iouThreshold, (uint)maxKept);
     }
 }

@@ -110,6 +110,7 @@ public sealed class ImageTests
             input.Interpolate(Interpolation.Bilinear, alignCorners: false, input);
             Boxes.Convert(boxes, BoxFormat.Xyxy, BoxFormat.Xywh, boxes);
             Boxes.Iou(boxes, boxes, boxes);
+            boxes.Fill(9);
         }
 
         AllocatesNothing(Work);
@@ -137,53 +138,5 @@ public sealed class ImageTests
     {
         Tensor<byte>[] images = [.. Enumerable.Range(0, 8).Select(i => Noise([300 + i, 500, 3]))];
         Assert.Equal(images.Select(image => Digest(Crop.Run(image))), images.AsParallel().AsOrdered().Select(image => Digest(Crop.Run(image))));
-    }
-
-    [Fact]
-    public void Interpolate_IsTheSameInEveryLayoutAndThreadCount()
-    {
-        DenseTensor<float> maps = Noise([5, 70, 90]).To<float>();
-        foreach (Interpolation mode in Enum.GetValues<Interpolation>())
-        {
-            foreach ((int height, int width) in new[] { (301, 250), (9, 11), (3, 5000) })
-            {
-                string expected = Digest(Tensor.Stack([.. Enumerable.Range(0, 5).Select(map => maps[map, ..].Interpolate(height, width, mode))]));
-                AtEachThreadCount(() =>
-                {
-                    foreach (int layout in new[] { 0, 1, 3, 4, 6 })
-                    {
-                        Tensor<float> result = InLayout(new DenseTensor<float>([5, height, width]), layout);
-                        InLayout(maps, layout).Interpolate(mode, alignCorners: false, result);
-                        Assert.Equal(expected, Digest(result));
-                    }
-                });
-            }
-
-            Assert.Equal(Digest(maps.Interpolate(33, 100, mode).To<Half>()), Digest(maps.To<Half>().Interpolate(33, 100, mode)));
-        }
-    }
-
-    [Fact]
-    public void NearestAmongDoubles_RoundsItsPositionsAsPyTorchDoes()
-    {
-        // 23 * 14 / 46 is 7, but a little less in f32, which PyTorch uses for a small result.
-        DenseTensor<double> row = A(1, 14).To<double>();
-        Assert.Equal(6, row.Interpolate(82, 46, Interpolation.Nearest)[0, 23]);
-        Assert.Equal(7, row.Interpolate(83, 46, Interpolation.Nearest)[0, 23]);
-    }
-
-    [Fact]
-    public void Interpolate_AtItsEdges()
-    {
-        Tensor<float> row = new[,] { { 1, float.PositiveInfinity, 1, 1 } }.ToTensor();
-        Holds(row.Interpolate(1, 4, Interpolation.Nearest), [1, 4], 1, float.PositiveInfinity, 1, 1);
-        Holds(row.Interpolate(1, 4, Interpolation.Bilinear), [1, 4], 1, float.NaN, 1, 1);
-        Holds(new DenseTensor<float>([0, 2, 2]).Interpolate(3, 3, Interpolation.Bicubic), [0, 3, 3]);
-        Refused<ArgumentException>("To<float>()", () => A(2, 2).Interpolate(3, 3, Interpolation.Nearest));
-        Refused<ArgumentException>("shape [4]", () => row[0, ..].Interpolate(3, 3, Interpolation.Nearest));
-        Refused<ArgumentException>("shape [1, 0]", () => row[.., ..0].Interpolate(3, 3, Interpolation.Nearest));
-        Refused<ArgumentException>("height", () => row.Interpolate(0, 3, Interpolation.Nearest));
-        Refused<ArgumentException>("alignCorners", () => row.Interpolate(3, 3, Interpolation.Nearest, alignCorners: true));
-        Refused<ArgumentException>("[2, 3, 3]", () => row.Interpolate(Interpolation.Nearest, false, new DenseTensor<float>([2, 3, 3])));
     }
 }

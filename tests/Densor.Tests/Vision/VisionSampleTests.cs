@@ -33,9 +33,9 @@ public sealed class VisionSampleTests : IDisposable
     {
         string path = InCheckout("samples/Detections/synthetic.npy");
         DenseTensor<float> output = Npy.Load<float>(path), expected = Npy.Load<float>(InCheckout("tests/reference/detections.npy"));
-        (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = Detections.Decoder.Decode(output, 1080, 1920, most: 300);
+        (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = YoloSample.Decoder.Decode(output, 1080, 1920, most: 300);
         Holds(Tensor.Concat([boxes, scores[.., None], classes[.., None].To<float>()], axis: 1), expected.Dimensions.ToArray(), Values(expected));
-        Holds(Detections.Decoder.Decode(output, 1080, 1920, threshold: 2).Boxes, [0, 4]);
+        Holds(YoloSample.Decoder.Decode(output, 1080, 1920, threshold: 2).Boxes, [0, 4]);
         Assert.Contains("synthetic", RunProgram("Detections", []).Text);
         Assert.Contains(FormattableString.Invariant($"{expected[0, 2],6:F1} {expected[0, 3],6:F1}"), RunProgram("Detections", [path, "1080", "1920"]).Text);
     }

@@ -2,36 +2,38 @@
 
 use crate::choice::choice;
 use crate::listing::listing;
-use crate::read::{self, Descriptor};
+use crate::read::{self, Descriptor, Output};
 use crate::status::{Status, guard};
-use densor::raw::ops::image;
+use densor::raw::ops::maps;
 use interoptopus::ffi;
 
 listing!(densor_interpolate; Interpolation);
 
 choice! {
     /// The <c>mode</c> of PyTorch's <c>interpolate</c>.
-    enum Interpolation in "Densor.Vision" => image::Interpolation {
+    enum Interpolation in "Densor.Vision" => maps::Interpolation {
         /// The element at <c>floor(i * old / new)</c>. It is not <see cref="Resampling.Nearest"/>, which looks from a
         /// pixel's centre.
-        Nearest => image::Interpolation::Nearest,
+        Nearest => maps::Interpolation::Nearest,
         /// A weighted mean of 2 by 2 elements.
-        Bilinear => image::Interpolation::Bilinear,
+        Bilinear => maps::Interpolation::Bilinear,
         /// A cubic through 4 by 4 elements, which may overshoot them.
-        Bicubic => image::Interpolation::Bicubic,
+        Bicubic => maps::Interpolation::Bicubic,
     }
 }
 
-/// Resizes the last two axes of floats to those of the destination.
+/// Resizes the last two axes.
 #[ffi]
 pub unsafe fn densor_interpolate(
     maps: *const Descriptor,
+    height: u32,
+    width: u32,
     interpolation: u32,
     align_corners: bool,
-    destination: *const Descriptor,
+    result: *const Output,
 ) -> Status {
     guard(|| unsafe {
-        let mode = Interpolation::decode(interpolation)?;
-        image::interpolate(&read::view(maps)?, mode, align_corners, &read::view_mut(destination)?)
+        let (size, mode) = ([height as usize, width as usize], Interpolation::decode(interpolation)?);
+        maps::interpolate(&read::view(maps)?, size, mode, align_corners, read::output(result)?)
     })
 }

@@ -5,9 +5,11 @@
 mod api;
 mod axis;
 mod axis_model;
+mod boxes;
 mod copy;
 mod elementwise;
 mod index;
+mod maps;
 mod model;
 mod npy;
 mod operation_model;

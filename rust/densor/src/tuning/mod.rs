@@ -3,12 +3,14 @@
 
 mod audio;
 mod axis;
+mod detection;
 mod engine;
 mod matmul;
 mod vision;
 
 pub use audio::*;
 pub use axis::*;
+pub use detection::*;
 pub use engine::*;
 pub use matmul::*;
 pub use vision::*;

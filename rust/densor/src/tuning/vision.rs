@@ -1,4 +1,4 @@
-//! Thresholds for images and boxes. None changes a result.
+//! Thresholds for images. None changes a result.
 
 /// The most bytes of a row, before or after resizing, in one strip. 32 such rows are held three times over, in L2.
 pub const STRIP_BYTES: usize = 3072;
@@ -10,13 +10,3 @@ pub const WINDOW_BYTES: usize = 1 << 18;
 pub const TILES_PER_THREAD: usize = 2;
 /// A byte that is resized takes about as long as so many that are copied.
 pub const RESIZE_COST: usize = 4;
-/// Elements of a map, or of a list of boxes, that are read or written at a time (`masks`).
-pub const BLOCK_ELEMENTS: usize = 2048;
-/// Elements of a resized map in a band. Each band resizes a few of its neighbour's rows again (`masks`).
-pub const BAND_ELEMENTS: usize = 1 << 17;
-/// The most rows in a tile of IoUs, which is on the stack.
-pub const IOU_ROWS: usize = 16;
-/// The most columns in it.
-pub const IOU_COLUMNS: usize = 256;
-/// Kept boxes that a candidate meets between two looks at whether one has dropped it (`nms`).
-pub const RIVALS: usize = 16;

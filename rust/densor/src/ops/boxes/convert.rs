@@ -1,12 +1,12 @@
-//! Changes each box on its own: its format, or the pixels that it counts in.
+//! Changes each box on its own, as from one format to another.
 
 use super::list::box_list;
 use crate::cpu::pool;
 use crate::engine::{MatrixMut, write_apart};
 use crate::layout::parts;
-use crate::memory::{View, ViewMut};
+use crate::memory::{Output, View};
 use crate::tuning::BLOCK_ELEMENTS;
-use crate::types::{Result, between, shape};
+use crate::types::{DType, Result};
 
 /// What the four numbers of a box are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +18,8 @@ pub enum BoxFormat {
 }
 
 /// The same boxes in another format. As in torchvision, the way leads through their corners.
-pub fn convert(boxes: &View, from: BoxFormat, to: BoxFormat, destination: &ViewMut) -> Result<()> {
-    change_boxes(boxes, destination, &|_, firsts, seconds| {
+pub fn convert(boxes: &View, from: BoxFormat, to: BoxFormat, output: Output) -> Result<()> {
+    change_boxes(boxes, output, &|_, firsts, seconds| {
         if from == to {
             return;
         }
@@ -36,34 +36,14 @@ pub fn convert(boxes: &View, from: BoxFormat, to: BoxFormat, destination: &ViewM
     })
 }
 
-/// How an axis of a model's input lies in the image that it was made from.
-#[derive(Clone, Copy, Debug)]
-pub struct SourceAxis {
-    /// Where the input starts in the resized image.
-    pub start: f64,
-    /// The size of the resized image.
-    pub resized: f64,
-    /// The size of the image.
-    pub size: f64,
-}
-
-/// Maps corners back to the image, along x and along y, and clips them to it.
-pub fn to_source(boxes: &View, axes: [SourceAxis; 2], destination: &ViewMut) -> Result<()> {
-    change_boxes(boxes, destination, &|axis, lows, highs| {
-        let SourceAxis { start, resized, size } = axes[axis];
-        let back = |at: f32| between((f64::from(at) + start) * size / resized, 0.0, size) as f32;
-        change_pairs(lows, highs, |low, high| (back(low), back(high)));
-    })
-}
-
 /// Takes 0 for x or 1 for y, and the first and the second number that some boxes have along that axis.
 type Change<'a> = dyn Fn(usize, &mut [f32], &mut [f32]) + Sync + 'a;
 
-fn change_boxes(boxes: &View, destination: &ViewMut, change: &Change) -> Result<()> {
+pub(super) fn change_boxes(boxes: &View, output: Output, change: &Change) -> Result<()> {
     const BOXES: usize = BLOCK_ELEMENTS / 4;
     let from = box_list(boxes)?;
-    shape::check_destination(destination.dims(), boxes.dims())?;
-    write_apart([*boxes], destination, |destination| {
+    let destination = output.place(DType::F32, boxes.dims())?;
+    write_apart([*boxes], &destination, |destination| {
         let to = MatrixMut::of(destination, Some(0), Some(1), 0)?;
         pool::split(boxes.dims()[0], 2 * boxes.len() * size_of::<f32>(), |rows| {
             let mut block = [[0.0; BOXES]; 4];
@@ -79,7 +59,7 @@ fn change_boxes(boxes: &View, destination: &ViewMut, change: &Change) -> Result<
     })
 }
 
-fn change_pairs(firsts: &mut [f32], seconds: &mut [f32], rule: impl Fn(f32, f32) -> (f32, f32)) {
+pub(super) fn change_pairs(firsts: &mut [f32], seconds: &mut [f32], rule: impl Fn(f32, f32) -> (f32, f32)) {
     for (first, second) in firsts.iter_mut().zip(seconds) {
         (*first, *second) = rule(*first, *second);
     }

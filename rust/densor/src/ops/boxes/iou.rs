@@ -3,9 +3,9 @@
 use super::list::box_list;
 use crate::cpu::{pool, vectorised_once};
 use crate::engine::{MatrixMut, write_apart};
-use crate::memory::{View, ViewMut};
+use crate::memory::{Output, View};
 use crate::tuning::{IOU_COLUMNS, IOU_ROWS};
-use crate::types::{Result, shape};
+use crate::types::{DType, Result};
 
 /// That of two xyxy boxes, rounded as in torchvision. It is symmetric. NaN in a box reaches it through the area.
 #[inline(always)]
@@ -18,14 +18,14 @@ pub fn iou_of(a: [f32; 4], b: [f32; 4]) -> f32 {
 }
 
 /// The IoU of every pair, with a row for each box of `first`. The destination may overlap the boxes.
-pub fn iou(first: &View, second: &View, destination: &ViewMut) -> Result<()> {
+pub fn iou(first: &View, second: &View, output: Output) -> Result<()> {
     let lists = (box_list(first)?, box_list(second)?);
     let sizes = [first.dims()[0], second.dims()[0]];
-    shape::check_destination(destination.dims(), &sizes)?;
+    let destination = output.place(DType::F32, &sizes)?;
     if destination.len() == 0 {
         return Ok(());
     }
-    write_apart([*first, *second], destination, |destination| {
+    write_apart([*first, *second], &destination, |destination| {
         let to = MatrixMut::of(destination, Some(0), Some(1), 0)?;
         // The vectors go along the rows, unless those are short and the columns are not.
         let turned = sizes[1] < sizes[0].min(32);

@@ -1,63 +1,67 @@
 //! Non-maximum suppression. Each box meets only the kept boxes of its class, a vector of them at a time.
 
 use super::iou::iou_of;
-use super::list::box_list;
+use super::list::{box_list, give};
 use crate::cpu::vectorised_once;
-use crate::engine::{Matrix, MatrixMut};
-use crate::memory::{View, ViewMut, try_with_capacity, zeroed};
+use crate::engine::Matrix;
+use crate::math::Order;
+use crate::memory::{Output, View, try_with_capacity, zeroed};
 use crate::tuning::RIVALS;
-use crate::types::{Number, Result, argument};
+use crate::types::{Result, argument};
 
-/// Writes the positions of the boxes that stay, best first, until `kept` is full. Gives how many it wrote.
-pub fn nms(boxes: &View, scores: &View, classes: Option<&View>, threshold: f64, kept: &ViewMut) -> Result<usize> {
+/// The positions of the boxes that stay, best first, up to `max_kept` of them.
+pub fn nms(
+    boxes: &View,
+    scores: &View,
+    classes: Option<&View>,
+    threshold: f64,
+    max_kept: usize,
+    output: Output,
+) -> Result<()> {
     let (list, count) = (box_list(boxes)?, boxes.dims()[0]);
-    let scores = one_for_each::<f32>(scores, "scores", count)?;
-    let classes = classes.map(|classes| one_for_each::<i64>(classes, "classes", count)).transpose()?;
+    for (name, values) in [("scores", Some(scores)), ("classes", classes)] {
+        if let Some(dims) = values.map(|values| values.dims()).filter(|&dims| dims != [count]) {
+            return Err(argument(format!("{name} has shape {dims:?}, but {count} boxes need [{count}]")));
+        }
+    }
     if threshold.is_nan() {
         return Err(argument("the IoU threshold is NaN"));
     }
-    let (&[room], Ok(_)) = (kept.dims(), u32::try_from(count)) else {
-        return Err(argument(format!("the positions of {count} boxes cannot go to shape {:?}", kept.dims())));
-    };
+    if u32::try_from(count).is_err() {
+        return Err(argument(format!("there are {count} boxes, but the limit is {}", u32::MAX)));
+    }
 
+    let scores = Matrix::read_list::<f32>(scores, "scores")?;
+    let classes = classes.map(|classes| Matrix::read_list::<i64>(classes, "classes")).transpose()?;
     let mut corners = zeroed::<[f32; 4]>(count)?;
     list.read(corners.as_flattened_mut(), 4);
-    let mut order = try_with_capacity(count)?;
-    order.extend(scores.iter().zip(0..).map(|(&score, position)| u64::from(falling_rank(score)) << 32 | position));
-    order.sort_unstable();
+    let mut keys = try_with_capacity(count)?;
+    keys.extend(
+        scores.iter().zip(0..).map(|(&score, position)| u64::from(Order::f32_key(score, true)) << 32 | position),
+    );
+    keys.sort_unstable();
 
-    let (mut rivals, mut positions) = (Rivals::new(classes.as_deref(), count)?, try_with_capacity(room.min(count))?);
+    let order = keys.into_iter().map(|key| key as u32 as usize);
+    let kept = suppress(&corners, classes.as_deref(), order, threshold, max_kept)?;
+    give(output, &[kept.len()], &kept)
+}
+
+/// Visits the boxes at the positions in `order`, and gives the first `max_kept` that stay.
+pub(super) fn suppress(
+    corners: &[[f32; 4]],
+    classes: Option<&[i64]>,
+    order: impl Iterator<Item = usize>,
+    threshold: f64,
+    max_kept: usize,
+) -> Result<Vec<i64>> {
     // An f32 is above the threshold if it is above the greatest f32 that is not.
     let nearest = threshold as f32;
     let threshold = if f64::from(nearest) > threshold { nearest.next_down() } else { nearest };
-    for position in order.into_iter().map(|key| key as u32 as usize) {
-        if positions.len() == room {
-            break;
-        } else if rivals.admit(position, corners[position], threshold) {
-            positions.push(position as i64);
-        }
-    }
-    MatrixMut::of(kept, None, Some(0), 0)?.part(0..1, 0..positions.len()).write(&positions, room);
-    Ok(positions.len())
-}
-
-fn one_for_each<T: Number>(values: &View, name: &str, count: usize) -> Result<Vec<T>> {
-    if values.dims() != [count] {
-        return Err(argument(format!("{name} has shape {:?}, but {count} boxes need [{count}]", values.dims())));
-    }
-    let mut own = zeroed(count)?;
-    Matrix::of(values, None, Some(0), 0)?.read(&mut own, count);
-    Ok(own)
-}
-
-/// A key that rises as the score falls. NaN comes first, and the two zeros are equal.
-fn falling_rank(score: f32) -> u32 {
-    let bits = (score + 0.0).to_bits();
-    match score {
-        _ if score.is_nan() => 0,
-        ..0.0 => bits,
-        _ => i32::MAX as u32 - bits,
-    }
+    let mut rivals = Rivals::new(classes, corners.len())?;
+    let staying = order.filter(|&position| rivals.admit(position, corners[position], threshold));
+    let mut kept = try_with_capacity(max_kept.min(corners.len()))?;
+    kept.extend(staying.take(max_kept).map(|position| position as i64));
+    Ok(kept)
 }
 
 /// Boxes side by side, as a row for each of their numbers. An unused place holds NaN, and so drops nothing.

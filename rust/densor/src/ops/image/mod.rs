@@ -1,7 +1,6 @@
-//! Resizing images and float maps, and making a model's input of an image.
+//! Resizing images, and making a model's input of an image.
 
 mod filter;
-mod interpolate;
 mod passes;
 mod pixels;
 mod preprocess;
@@ -10,7 +9,6 @@ mod resizer;
 mod taps;
 
 pub use filter::Filter;
-pub use interpolate::{Interpolation, interpolate};
 pub use preprocess::{Placement, Preprocessing, preprocess};
 pub use resize::resize;
 pub use taps::Resampling;
