@@ -5,7 +5,7 @@ namespace Densor;
 
 /// <summary>A tensor whose elements fill <see cref="Buffer"/>: row-major, or column-major with <c>reverseStride</c>.</summary>
 /// <typeparam name="T">The element type.</typeparam>
-public sealed class DenseTensor<T> : Tensor<T>
+public sealed partial class DenseTensor<T> : Tensor<T>
 {
     /// <summary>A tensor of rank 1 with <paramref name="length"/> default elements.</summary>
     /// <exception cref="OverflowException"><paramref name="length"/> is negative, as for an array.</exception>

@@ -5,52 +5,45 @@ namespace Densor;
 /// <summary>Reads and writes NumPy's <c>.npz</c> files: zip archives of named <c>.npy</c> arrays.</summary>
 public static class Npz
 {
-    private const string Suffix = ".npy";
-
-    /// <inheritdoc cref="Load(Stream)"/>
-    public static IReadOnlyDictionary<string, Tensor> Load(string path)
+    /// <inheritdoc cref="Load(Stream, long)"/>
+    public static IReadOnlyDictionary<string, Tensor> Load(string path, long maxBytes = long.MaxValue)
     {
         using FileStream file = File.OpenRead(path);
-        return Load(file);
+        return Load(file, maxBytes);
     }
 
-    /// <summary>Reads every array of <c>savez</c> or <c>savez_compressed</c>, in the archive's order, as <see cref="Npy.Load(Stream)"/> does.</summary>
-    /// <remarks>The stream stays open. One that cannot seek is first read into memory.</remarks>
-    /// <exception cref="InvalidDataException">The archive is truncated or damaged, repeats a name, or has a member that is no usable array.</exception>
-    public static IReadOnlyDictionary<string, Tensor> Load(Stream stream)
+    /// <inheritdoc cref="Load(Stream, IEnumerable{string}, long)"/>
+    public static IReadOnlyDictionary<string, Tensor> Load(string path, IEnumerable<string> names, long maxBytes = long.MaxValue)
     {
-        ArgumentNullException.ThrowIfNull(stream);
-        if (!stream.CanSeek)
-        {
-            using var copy = new MemoryStream();
-            stream.CopyTo(copy);
-            return Load(copy);
-        }
+        using FileStream file = File.OpenRead(path);
+        return Load(file, names, maxBytes);
+    }
 
-        using ZipArchive archive = Open(stream);
-        // Members that share their bytes could fill the memory from a small file.
-        if (archive.Entries.Any(entry => entry.CompressedLength < 0 || entry.Length < 0) || archive.Entries.Sum(entry => (decimal)entry.CompressedLength) > stream.Length)
-        {
-            throw Invalid("it is damaged: its members claim more bytes than it has");
-        }
+    /// <inheritdoc cref="Load(Stream, long)"/>
+    public static IReadOnlyDictionary<string, Tensor> Load(ReadOnlySpan<byte> bytes, long maxBytes = long.MaxValue) =>
+        SpanStream.Read(bytes, stream => Load(stream, maxBytes));
 
-        var members = new OrderedDictionary<string, ZipArchiveEntry>(StringComparer.Ordinal);
-        foreach (ZipArchiveEntry entry in archive.Entries.Where(entry => !entry.FullName.EndsWith('/') || entry.Length > 0))
-        {
-            string name = entry.FullName.EndsWith(Suffix, StringComparison.Ordinal) ? entry.FullName[..^Suffix.Length] : entry.FullName;
-            if (!members.TryAdd(name, entry))
-            {
-                throw Invalid($"the name '{name}' is repeated");
-            }
-        }
+    /// <inheritdoc cref="Load(Stream, IEnumerable{string}, long)"/>
+    public static IReadOnlyDictionary<string, Tensor> Load(ReadOnlySpan<byte> bytes, IEnumerable<string> names, long maxBytes = long.MaxValue) =>
+        SpanStream.Read(bytes, stream => Load(stream, names, maxBytes));
 
-        var tensors = new OrderedDictionary<string, Tensor>(members.Count, StringComparer.Ordinal);
-        foreach ((string name, ZipArchiveEntry entry) in members)
-        {
-            tensors.Add(name, Read(entry));
-        }
+    /// <summary>Reads every array of <c>savez</c> or <c>savez_compressed</c>, in the archive's order, as <see cref="Npy.Load(Stream)"/> does.</summary>
+    /// <remarks>
+    /// A member that no tensor holds, such as an array of strings, stays among the keys. Reading its value throws an
+    /// <see cref="InvalidDataException"/>, so that saving the result again cannot lose it.
+    /// The arrays may unpack to <paramref name="maxBytes"/> in all, their headers included.
+    /// A stream stays open. One that cannot seek is first read into memory, up to that limit too.
+    /// </remarks>
+    /// <exception cref="InvalidDataException">The archive is truncated or damaged, repeats a name, or is over the limit.</exception>
+    public static IReadOnlyDictionary<string, Tensor> Load(Stream stream, long maxBytes = long.MaxValue) => NpzReader.Read(stream, names: null, maxBytes);
 
-        return tensors.AsReadOnly<string, Tensor>();
+    /// <summary>Reads only the arrays of these <paramref name="names"/>, in the archive's order. Only they count towards the limit.</summary>
+    /// <exception cref="ArgumentException">The archive lacks one of the names.</exception>
+    /// <inheritdoc cref="Load(Stream, long)"/>
+    public static IReadOnlyDictionary<string, Tensor> Load(Stream stream, IEnumerable<string> names, long maxBytes = long.MaxValue)
+    {
+        ArgumentNullException.ThrowIfNull(names);
+        return NpzReader.Read(stream, names, maxBytes);
     }
 
     /// <summary>Writes tensors of any layout to a file, uncompressed as by <c>savez</c>, and as safely as <see cref="Npy.Save(string, Tensor)"/>.</summary>
@@ -66,38 +59,6 @@ public static class Npz
     {
         ArgumentNullException.ThrowIfNull(stream);
         Writer(tensors)(stream);
-    }
-
-    private static InvalidDataException Invalid(string cause, Exception? inner = null) => new($"not a usable .npz file: {cause}", inner);
-
-    private static ZipArchive Open(Stream stream)
-    {
-        try
-        {
-            var archive = new ZipArchive(stream, ZipArchiveMode.Read, leaveOpen: true);
-            // The directory is read on first use.
-            _ = archive.Entries;
-            return archive;
-        }
-        catch (InvalidDataException failure)
-        {
-            throw Invalid($"it is truncated, damaged or no zip archive ({failure.Message}) A single array is read by Npy.Load.", failure);
-        }
-    }
-
-    private static Tensor Read(ZipArchiveEntry entry)
-    {
-        try
-        {
-            using var member = new ZipMember(entry);
-            Tensor tensor = new NpyReader(member).Read(expected: null);
-            member.CheckToEnd();
-            return tensor;
-        }
-        catch (InvalidDataException failure)
-        {
-            throw Invalid($"its member '{entry.FullName}': {failure.Message}", failure);
-        }
     }
 
     private static Action<Stream> Writer(IReadOnlyDictionary<string, Tensor> tensors)
@@ -124,11 +85,11 @@ public static class Npz
 
     private static string MemberName(string name)
     {
-        // Python ends a name at a NUL, and UTF-8 has no lone surrogates: either could make two names one.
-        byte[] bytes = System.Text.Encoding.UTF8.GetBytes(name);
-        return bytes.Length + Suffix.Length <= ushort.MaxValue && !bytes.Contains((byte)0) && System.Text.Encoding.UTF8.GetString(bytes) == name
-            ? name + Suffix
-            : throw new ArgumentException($"The name '{name[..Math.Min(name.Length, 40)]}' has a NUL, a lone surrogate, or more than 65,531 bytes.");
+        // Python ends a name at a NUL, which could make two names one.
+        string member = name + NpzReader.Suffix;
+        return TensorNames.Utf8(member).Length <= ushort.MaxValue && !name.Contains('\0')
+            ? member
+            : throw new ArgumentException($"The name {TensorNames.Quote(name)} has a NUL, or more than 65,531 bytes.");
     }
 
     private static NpyWriter MemberWriter(string name, Tensor? tensor)

@@ -1,4 +1,5 @@
 using System.IO.Compression;
+using System.Runtime.InteropServices;
 using System.Text;
 using Densor.Native;
 
@@ -69,6 +70,25 @@ public sealed class NpyTests : IDisposable
         using Stream stream = Unseekable([.. tensors.SelectMany(Bytes), 1, 2, 3]);
         Assert.All(tensors, tensor => Holds(Npy.Load<int>(stream), tensor.Dimensions.ToArray(), Values(tensor)));
         Assert.Equal(1, stream.ReadByte());
+    }
+
+    [Theory]
+    [InlineData(1100, 5, 211)]
+    [InlineData(600_001, 1, 2)]
+    public void ALargeColumnMajorArray_IsReadInParts(int first, int second, int third)
+    {
+        DenseTensor<int> stored = A(third, second, first);
+        byte[] elements = MemoryMarshal.AsBytes(stored.Buffer.Span).ToArray();
+        byte[] file = WithHeader($"{{'descr': '<i4', 'fortran_order': True, 'shape': ({first}, {second}, {third})}}", elements);
+        byte[] expected = Bytes(stored.Permute(2, 1, 0));
+        Assert.All([Npy.Load<int>(file), Npy.Load<int>(Unseekable(file))], loaded => Assert.True(expected.AsSpan().SequenceEqual(Bytes(loaded))));
+    }
+
+    [Fact]
+    public void AnyByteButZero_IsTheOneTrue()
+    {
+        DenseTensor<bool> mask = Npy.Load<bool>(WithHeader("{'descr': '|b1', 'fortran_order': False, 'shape': (3,)}", [0, 2, 255]));
+        Assert.Equal([0, 1, 1], MemoryMarshal.AsBytes(mask.Buffer.Span).ToArray());
     }
 
     [Fact]

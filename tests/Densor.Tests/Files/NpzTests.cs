@@ -5,6 +5,8 @@ namespace Densor.Tests;
 
 public sealed class NpzTests : IDisposable
 {
+    private const int SizeInDirectoryEntry = 24;
+
     private static readonly Dictionary<string, Tensor> Sample = new()
     {
         ["weights"] = A(2, 3, 4).To<float>().ToDenseTensor(reverseStride: true),
@@ -24,7 +26,85 @@ public sealed class NpzTests : IDisposable
         RunPython("npz_files.py", _scratch.Folder);
         Assert.All(["plain.npz", "compressed.npz"], name => IsSample(Npz.Load(_scratch[name])));
         Assert.Empty(Npz.Load(_scratch["none.npz"]));
-        Refused<InvalidDataException>("member 'labels.npy': not a usable .npy file: it holds strings", () => Npz.Load(_scratch["strings.npz"]));
+
+        IReadOnlyDictionary<string, Tensor> mixed = Npz.Load(_scratch["strings.npz"]);
+        Holds((Tensor<long>)mixed["ids"], [2], 0, 1);
+        Refused<InvalidDataException>("member 'labels.npy': not a usable .npy file: it holds strings", () => _ = mixed["labels"]);
+    }
+
+    [Theory]
+    [InlineData("'<U3'", "strings")]
+    [InlineData("'|O'", "pickled")]
+    [InlineData("'<c8'", "complex")]
+    [InlineData("[('x', '<f4')]", "structured")]
+    [InlineData("'<V2'", "Load<BF16>")]
+    [InlineData(null, "magic bytes")]
+    public void AMemberThatNoTensorHolds_StaysListed_AndThrowsWhenRead(string? descr, string cause)
+    {
+        byte[] other = descr is null ? "notes"u8.ToArray() : NpyTests.WithHeader($"{{'descr': {descr}, 'fortran_order': False, 'shape': (1,)}}", new byte[12]);
+        File.WriteAllBytes(_scratch["mixed.npz"], Archive(default, ("other.npy", other), ("ids.npy", NpyTests.Bytes(A(2)))));
+        IReadOnlyDictionary<string, Tensor> loaded = Npz.Load(_scratch["mixed.npz"]);
+        Holds((Tensor<int>)loaded["ids"], [2], 0, 1);
+        Assert.Equal((2, true), (loaded.Count, loaded.ContainsKey("other")));
+        Action[] reads =
+        [
+            () => _ = loaded["other"], () => loaded.TryGetValue("other", out _), () => _ = loaded.Values.ToArray(), () => _ = loaded.ToDictionary(),
+            () => Npz.Save(_scratch["mixed.npz"], loaded),
+        ];
+        Assert.All(reads, read => Refused<InvalidDataException>(cause, read));
+        Assert.Equal(["other", "ids"], Npz.Load(_scratch["mixed.npz"]).Keys);
+    }
+
+    [Theory]
+    [InlineData("'<f4', 'fortran_order': False, 'shape': (4096, 2048)")]
+    [InlineData("'>f4', 'fortran_order': True, 'shape': (4096, 2048)")]
+    [InlineData("'|b1', 'fortran_order': False, 'shape': (33554432,)")]
+    public void WellCompressedElements_TakeLittleMoreThanTheirSize(string header)
+    {
+        const int Size = 32 << 20;
+        byte[] array = NpyTests.WithHeader($"{{'descr': {header}}}", new byte[Size]);
+        byte[] archive = Archive(CompressionLevel.Optimal, ("zeros.npy", array));
+        using Stream unseekable = NpyTests.Unseekable(array);
+        Assert.All<Action>([() => Load(archive), () => Npy.Load(unseekable)], load =>
+        {
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            load();
+            Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, Size, Size * 1.2);
+        });
+    }
+
+    [Fact]
+    public void TheLimit_IsOnTheTotalOfTheChosenArrays_AndIsCheckedFirst()
+    {
+        byte[] array = NpyTests.Bytes(new DenseTensor<int>(1 << 18));
+        byte[] archive = Archive(CompressionLevel.Optimal, ("a.npy", array), ("b.npy", array));
+        long both = 2 * array.Length;
+        Assert.Equal(["a", "b"], Npz.Load(archive, maxBytes: both).Keys);
+        Assert.Equal(["b"], Npz.Load(archive, ["b"], maxBytes: both - 1).Keys);
+
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        Refused<InvalidDataException>($"unpack to {both} bytes, and maxBytes is {both - 1}", () => Npz.Load(archive, maxBytes: both - 1));
+        Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, array.Length / 2);
+        Refused<InvalidDataException>("more than 100 bytes", () => Npz.Load(NpyTests.Unseekable(archive), maxBytes: 100));
+        Assert.Throws<ArgumentOutOfRangeException>(() => Npz.Load(archive, maxBytes: -1));
+    }
+
+    [Fact]
+    public void Names_ChooseWhatIsRead()
+    {
+        byte[] array = NpyTests.Bytes(A(2));
+        File.WriteAllBytes(_scratch["a.npz"], Archive(default, ("a.npy", array), ("cut.npy", array[..^1]), ("b.npy", array)));
+        Assert.Equal(["a", "b"], Npz.Load(_scratch["a.npz"], ["b", "a"]).Keys);
+        Refused<InvalidDataException>("truncated", () => Npz.Load(_scratch["a.npz"]));
+        Refused<ArgumentException>("no tensor 'c'. The names are: 'a', 'cut', 'b'.", () => Npz.Load(_scratch["a.npz"], ["c"]));
+    }
+
+    [Fact]
+    public void AMemberThatOutgrowsTheDirectorysSize_IsNotUnpackedFurther()
+    {
+        byte[] archive = Archive(CompressionLevel.Optimal, ("a.npy", NpyTests.Bytes(new DenseTensor<int>(1 << 20))));
+        BinaryPrimitives.WriteInt32LittleEndian(archive.AsSpan(archive.AsSpan().LastIndexOf("PK\x01\x02"u8) + SizeInDirectoryEntry), 1000);
+        Refused<InvalidDataException>("claims 4194304 bytes of data, but 872 follow", () => Npz.Load(archive, maxBytes: 1000));
     }
 
     [Fact]
@@ -63,12 +143,11 @@ public sealed class NpzTests : IDisposable
     }
 
     [Fact]
-    public void ARepeatedNameOrAMemberThatIsNoArray_IsNamed()
+    public void ARepeatedNameOrTheOtherFormat_IsNamed()
     {
         byte[] array = NpyTests.Bytes(A(1));
         Refused<InvalidDataException>("'a' is repeated", () => Load(Archive(default, ("a.npy", array), ("a.npy", array))));
         Refused<InvalidDataException>("'a' is repeated", () => Load(Archive(default, ("a.npy", array), ("a", array))));
-        Refused<InvalidDataException>("member 'notes.txt'", () => Load(Archive(default, ("a.npy", array), ("notes.txt", "hello"u8.ToArray()))));
         Refused<InvalidDataException>("Npy.Load", () => Load(array));
         Refused<InvalidDataException>("Npz.Load", () => Npy.Load(new MemoryStream(Archive(default, ("a.npy", array)))));
         Assert.Equal(["d/a", "d/A"], Load(Archive(default, ("d/", []), ("d/a.npy", array), ("d/A", array))).Keys);
@@ -82,7 +161,6 @@ public sealed class NpzTests : IDisposable
         byte[] archive = Archive(level, ("a.npy", NpyTests.WithHeader("{'descr': '<f8', 'fortran_order': False, 'shape': (200000000,)}", new byte[100])));
         long before = GC.GetAllocatedBytesForCurrentThread();
         Refused<InvalidDataException>("claims 1600000000 bytes of data, but 100 follow", () => Load(archive));
-        const int SizeInDirectoryEntry = 24;
         BinaryPrimitives.WriteInt32LittleEndian(archive.AsSpan(archive.AsSpan().LastIndexOf("PK\x01\x02"u8) + SizeInDirectoryEntry), 1_700_000_000);
         Refused<InvalidDataException>("'a.npy'", () => Load(archive));
         Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 4 << 20);
@@ -126,15 +204,7 @@ public sealed class NpzTests : IDisposable
         Holds((Tensor<int>)loaded["after"], [2], 0, 1);
     }
 
-    private static IReadOnlyDictionary<string, Tensor> Load(byte[] archive) => Npz.Load(new MemoryStream(archive));
-
-    private static void IsSample(IReadOnlyDictionary<string, Tensor> loaded)
-    {
-        Assert.Equal<string>(Sample.Keys.ToArray(), loaded.Keys.ToArray());
-        Assert.All(Sample, it => Assert.Equal(NpyTests.Bytes(it.Value), NpyTests.Bytes(loaded[it.Key])));
-    }
-
-    private static byte[] Archive(CompressionLevel level, params (string Name, byte[] Bytes)[] members)
+    internal static byte[] Archive(CompressionLevel level, params (string Name, byte[] Bytes)[] members)
     {
         using var stream = new MemoryStream();
         using (var archive = new ZipArchive(stream, ZipArchiveMode.Create))
@@ -147,5 +217,13 @@ public sealed class NpzTests : IDisposable
         }
 
         return stream.ToArray();
+    }
+
+    private static IReadOnlyDictionary<string, Tensor> Load(byte[] archive) => Npz.Load(new MemoryStream(archive));
+
+    private static void IsSample(IReadOnlyDictionary<string, Tensor> loaded)
+    {
+        Assert.Equal<string>(Sample.Keys.ToArray(), loaded.Keys.ToArray());
+        Assert.All(Sample, it => Assert.Equal(NpyTests.Bytes(it.Value), NpyTests.Bytes(loaded[it.Key])));
     }
 }
