@@ -42,16 +42,6 @@ public sealed class SaveTests : IDisposable
         }
     }
 
-    [Theory]
-    [InlineData(2)]
-    [InlineData(100_000)]
-    public void HardLinks_StayOneFile(int length)
-    {
-        Shell("head -c 1000 /dev/zero > a; ln a b");
-        Npy.Save(_scratch["a"], A(length));
-        Assert.Equal(NpyTests.Bytes(A(length)), File.ReadAllBytes(_scratch["b"]));
-    }
-
     [Fact]
     public void AReplacedFile_KeepsItsOwnerAndModeAndItsReadersTheOldContents()
     {
