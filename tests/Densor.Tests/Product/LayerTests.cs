@@ -28,11 +28,14 @@ public class LayerTests
         Assert.All(files.Where(file => file.Key.EndsWith("/mod", StringComparison.Ordinal)), file => Assert.DoesNotMatch(@"\b(fn|struct|enum|trait|impl|const)\b", file.Value));
     }
 
-    [Theory]
-    [InlineData("ops")]
-    [InlineData("math")]
-    [InlineData("layout")]
-    public void TheSafeFolders_ForbidUnsafe(string folder) => Assert.Contains("#![forbid(unsafe_code)]", Sources("rust/densor/src", "rs")[$"{folder}/mod"]);
+    [Fact]
+    public void Unsafe_StaysInTheLayersThatAreMadeForIt()
+    {
+        IEnumerable<string> places = Sources("rust/densor/src", "rs")
+            .Where(file => Regex.IsMatch(file.Value, @"\bunsafe\b"))
+            .Select(file => file.Key.Split('/')[0]);
+        Assert.Equal(["api", "cpu", "engine", "memory", "types"], places.Distinct().Order());
+    }
 
     [Fact]
     public void CSharpFolders_UseOnlyTheTypesBelow()

@@ -1,3 +1,5 @@
+using System.Diagnostics;
+
 namespace Densor.Tests;
 
 public class RaceTests
@@ -106,27 +108,39 @@ public class RaceTests
         }
     }
 
-    /// <summary>Repeats a call, which must succeed often and fail only in its own way, while another thread disturbs it at uneven intervals.</summary>
+    /// <summary>
+    /// Repeats a call while another thread disturbs it at uneven intervals. It may fail only in its own way.
+    /// It must succeed often, and must often have been running while a disturbance was made.
+    /// </summary>
     private static void Race(Action disturb, Func<Exception, bool> isItsOwn, Action call)
     {
+        const int Often = 20;
         var pauses = new Random(2);
+        long disturbances = 0;
         While(
             () =>
             {
                 disturb();
+                Interlocked.Increment(ref disturbances);
                 Thread.SpinWait(1 << pauses.Next(17));
             },
             () =>
             {
                 int successes = 0;
-                for (int round = 0; round < 200 || (successes < 20 && round < 100_000); round++)
+                int races = 0;
+                // On a busy machine the two threads seldom run at once.
+                var patience = Stopwatch.StartNew();
+                for (int round = 0; round < 200 || (Math.Min(successes, races) < Often && patience.Elapsed.TotalMinutes < 2); round++)
                 {
+                    long before = Volatile.Read(ref disturbances);
                     Exception? failure = Record.Exception(call);
+                    // The first may have been made before the call, and only counted during it.
+                    races += Volatile.Read(ref disturbances) > before + 1 ? 1 : 0;
                     Assert.True(failure is null || isItsOwn(failure), failure?.ToString());
                     successes += failure is null ? 1 : 0;
                 }
 
-                Assert.InRange(successes, 20, int.MaxValue);
+                Assert.True(successes >= Often && races >= Often, $"{successes} calls succeeded, and {races} were disturbed");
             });
     }
 

@@ -22,6 +22,7 @@ use crate::cpu::{self, LINE, Level};
 use crate::tuning::{ALIGN_BYTES, BATCH, DIRECT_BYTES, PARALLEL_BYTES, SHORT_AXIS, STAGE_BYTES};
 use crate::types::DType;
 use fastrand::Rng;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -32,7 +33,7 @@ fn exclusively() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `check` under each setting that the CPU has.
+/// Runs `check` under each setting that the CPU has. One without AVX2 runs its best level again, for the threads.
 fn at_every_setting(mut check: impl FnMut()) {
     for (level, threads) in [(Level::Scalar, 2), (Level::Baseline, 1), (Level::Avx2, 5), (Level::Avx512, 1)] {
         cpu::choose_level(level);
@@ -41,6 +42,30 @@ fn at_every_setting(mut check: impl FnMut()) {
             check();
         }
     }
+}
+
+/// Says which levels the sweeps run at, and holds them to the CPU's own word.
+#[test]
+fn every_level_of_the_cpu_is_swept() {
+    let _turn = exclusively();
+    let mut swept = Vec::new();
+    at_every_setting(|| swept.push(cpu::level().name()));
+    swept.dedup();
+
+    #[cfg(target_arch = "aarch64")]
+    let levels = [("scalar", true), ("neon", true)];
+    #[cfg(target_arch = "x86_64")]
+    let levels = [
+        ("scalar", true),
+        ("sse2", true),
+        ("avx2", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
+        ("avx512", is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")),
+    ];
+    let named = |had: bool| levels.iter().filter(|level| level.1 == had).map(|level| level.0).collect::<Vec<_>>();
+    assert_eq!(swept, named(true));
+    let lacking = named(false).iter().map(|name| format!("; this CPU lacks {name}")).collect::<String>();
+    // The harness would hide what `eprintln!` writes.
+    writeln!(std::io::stderr(), "\nThe Rust tests sweep the SIMD levels {}{lacking}", swept.join(" ")).unwrap();
 }
 
 /// Runs `case` on each of `inputs`, with a generator of its own.
