@@ -21,6 +21,7 @@ jobs:
         with:
           dotnet-version: 10.0.x
       - run: scripts/test
+      - run: scripts/test --release
 
   native:
     strategy:
@@ -35,7 +36,7 @@ jobs:
           dotnet-version: 10.0.x
       - run: rustup update stable --no-self-update
       - run: cargo test --locked --workspace
-      - run: dotnet test --configuration Release
+      - run: dotnet test --configuration Release --filter 'Needs!=Models'
       - run: scripts/pack
       - uses: actions/upload-artifact@v4
         with:

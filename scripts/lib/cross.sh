@@ -1,18 +1,19 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # common.sh sets root and tools.
+# shellcheck disable=SC2154 # common.sh sets root and tools, and the script sets native.
 # Builds the native library for every platform, from x64 Debian or Ubuntu.
 
-platforms=(linux-x64 linux-arm64 linux-musl-x64 win-x64 win-arm64 osx-x64 osx-arm64)
-cross_target=$root/target/cross
-
-# Puts the cross toolchain first on the PATH. Call it in a subshell.
-need_cross_toolchain() {
+install_cross_toolchain() {
     local rust=1.94.0
     need_debian gcc-mingw-w64-x86-64-win32 mingw-w64-x86-64-dev
     conda_env cross-rust "rust=$rust" "rust-src=$rust" \
         "rust-std-aarch64-unknown-linux-gnu=$rust" "rust-std-aarch64-apple-darwin=$rust" "rust-std-x86_64-apple-darwin=$rust"
-    need_python cross
-    export PATH=$tools/cross-rust/bin:$PATH CARGO_TARGET_DIR=$cross_target
+    (need_python cross)
+    (use_cross_toolchain && cargo fetch --locked --quiet --manifest-path "$root/Cargo.toml")
+}
+
+# use_cross_toolchain [FOLDER]: puts it first on the PATH, to build in target/cross/FOLDER. Call it in a subshell or a job.
+use_cross_toolchain() {
+    export PATH=$tools/cross-rust/bin:$tools/python-cross/bin:$PATH CARGO_TARGET_DIR=$root/target/cross/${1-}
 }
 
 zig_folder() { python -c 'import ziglang; print(ziglang.__path__[0])'; }
@@ -30,10 +31,10 @@ macos_stubs() {
     echo "$sdk"
 }
 
-# cross_build RID FOLDER: builds the library for a platform into a folder.
+# cross_build RID PROFILE: builds the library for a platform into $native/runtimes/RID/native.
 cross_build() {
     local triple file=libdensor_ffi.so
-    local build=(rustc --locked --release --package densor-ffi --crate-type cdylib)
+    local build=(rustc --locked --quiet --profile "$2" --package densor-ffi --crate-type cdylib)
     local own_std=-Zbuild-std=std,panic_unwind
     case $1 in
     linux-x64 | linux-arm64)
@@ -59,15 +60,25 @@ cross_build() {
             cargo "${build[@]}" --target "$triple" --config "target.$triple.linker='rust-lld'"
         ;;
     esac
-    mkdir -p "$2"
-    cp "$cross_target/$triple/release/$file" "$2"
+    mkdir -p "$native/runtimes/$1/native"
+    cp "$CARGO_TARGET_DIR/$triple/$2/$file" "$native/runtimes/$1/native"
+    say "Built the native library for $1 with the profile $2, after $SECONDS s"
 }
 
-# cross_build_all FOLDER: builds every platform's library into FOLDER/RID/native.
-cross_build_all() (
-    need_cross_toolchain
-    for rid in "${platforms[@]}"; do
-        say "Building the native library for $rid"
-        cross_build "$rid" "$1/$rid/native"
+# cross_build_lane PROFILE OTHERS_PROFILE RID OTHER...: builds platforms in turn, in a target folder of their own.
+cross_build_lane() {
+    local rid
+    use_cross_toolchain "$3"
+    cross_build "$3" "$1"
+    for rid in "${@:4}"; do
+        cross_build "$rid" "$2"
     done
-)
+}
+
+# begin_cross_builds PROFILE: begins all seven. The two that an emulator can run are always built as they are shipped,
+# and the others with this profile. A release build mostly uses one core, so there are two lanes.
+begin_cross_builds() {
+    say "Building the native library for seven platforms"
+    begin cross_build_lane release "$1" linux-arm64 linux-x64 osx-arm64 osx-x64
+    begin cross_build_lane release "$1" win-x64 linux-musl-x64 win-arm64
+}

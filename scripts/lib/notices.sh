@@ -58,7 +58,7 @@ notices() {
 
 # The same, and what the cross toolchain links in.
 cross_notices() (
-    need_cross_toolchain
+    use_cross_toolchain
     local zig
     zig=$(zig_folder)
     notices

@@ -1,58 +1,85 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # common.sh sets root and tools, and scripts/test sets scratch.
-# Tests the packages of scripts/pack --all on other platforms, from x64 Debian or Ubuntu.
+# shellcheck disable=SC2154 # common.sh sets root and tools, jobs.sh scratch, and dotnet_tests.sh tests_folder.
+# Builds and packs every platform's library, and runs those that can be run from x64 Debian or Ubuntu.
 
-arm_emulator="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+arm_emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
 
-conformance_consumer() {
-    consumer "$1" "$root"/tests/Densor.Probe/{*.cs,Conformance,Fusion} "$root"/tests/conformance/*.jsonl.gz
-    say "Running the conformance cases on $1"
+# The tests look for their data in the folders above them.
+staging=$root/artifacts/platforms
+
+# publish_consumer RID OPTION...: publishes it into $staging/RID under the tests' name, so that they can take its place.
+publish_consumer() {
+    consumer "$1"
+    dotnet publish --verbosity quiet --output "$staging/$1" -property:AssemblyName=Densor.Tests "${@:2}"
+    cd "$staging/$1" || exit
 }
 
-test_windows() (
-    conda_env dotnet-windows --platform win-64 dotnet-runtime=10.0.0
-    conformance_consumer win-x64
-    dotnet publish --verbosity quiet --output published -property:UseAppHost=false
+# test_published COMMAND...: runs the published consumer, and then the tests on its runtime and its package's libraries.
+test_published() {
+    local file
+    "$@" | cat
+    rm Densor.Tests.dll Densor.Tests.deps.json
+    for file in "$tests_folder"/{*.dll,xunit.runner.json}; do
+        [[ -e ${file##*/} ]] || cp "$file" .
+    done
+    xunit "$@" -trait Platforms=All
+}
+
+test_windows() {
+    say "Running win-x64 under Wine"
+    publish_consumer win-x64 -property:UseAppHost=false
     # Without this override Wine exits 0 after an unhandled exception.
-    export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="winedbg.exe=d;mscoree=;mshtml="
+    export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="winedbg.exe=d;mscoree=;mshtml=" LC_ALL=C.UTF-8
+    trap 'wineserver --kill || true' EXIT
     wineboot --init
     WINEDLLOVERRIDES="winedbg.exe=d"
     # Rust's standard library imports a DLL that Wine 8 lacks. A forwarder stands in for it, in this prefix alone.
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >random.def
     x86_64-w64-mingw32-gcc -shared random.def -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
-    trap 'wineserver --kill' EXIT
-    wine "$(find "$tools/dotnet-windows" -name dotnet.exe -print -quit)" published/Consumer.dll conformance ./*.jsonl.gz | cat
-)
+    test_published wine "$tools/dotnet-windows/dotnet/dotnet.exe" Densor.Tests.dll
+}
 
-test_arm() (
-    conformance_consumer linux-arm64
-    dotnet publish --verbosity quiet --output published --runtime linux-arm64 --self-contained
-    $arm_emulator published/Consumer conformance ./*.jsonl.gz
-)
+test_arm() {
+    say "Running linux-arm64 under qemu"
+    publish_consumer linux-arm64 --runtime linux-arm64 --self-contained
+    # Code that is written twice is emulated twice.
+    export DOTNET_EnableWriteXorExecute=0
+    test_published "${arm_emulator[@]}" ./Densor.Tests
+}
 
-test_musl() (
+test_musl() {
     musl-gcc "$root/tests/Consumer/musl_host.c" -o "$scratch/musl_host"
-    "$scratch/musl_host" "$root/artifacts/native/runtimes/linux-musl-x64/native/libdensor_ffi.so"
-)
+    "$scratch/musl_host" "$native/runtimes/linux-musl-x64/native/libdensor_ffi.so"
+}
 
-test_kernels_emulated() (
-    need_cross_toolchain
-    local test=(test --locked --profile emulated --package densor --lib)
-    say "Running the Rust tests on linux-arm64, and on a CPU without AVX2"
-    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=$arm_emulator \
-        cargo-zigbuild "${test[@]}" --target aarch64-unknown-linux-gnu.2.27 -- --quiet &
-    local arm=$!
-    CARGO_TARGET_DIR=$cross_target/without-avx2 CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem" \
-        cargo-zigbuild "${test[@]}" --target x86_64-unknown-linux-gnu.2.27 -- --quiet
-    wait "$arm"
-)
+# test_kernels_emulated ARCHITECTURE: runs a share of the Rust tests on NEON, or on an x64 CPU without AVX.
+test_kernels_emulated() {
+    use_cross_toolchain "tests-$1"
+    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=${arm_emulator[*]}
+    export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem"
+    DENSOR_TEST_STEP=13 nice cargo-zigbuild test --locked --quiet --profile tested --package densor --lib --target "$1-unknown-linux-gnu.2.27"
+}
+
+install_emulators() {
+    need_debian wine wine64 qemu-user libc6-arm64-cross libstdc++6-arm64-cross musl-tools
+    conda_env dotnet-windows --platform win-64 dotnet-runtime=10.0.0
+}
 
 test_platforms() {
-    need_debian wine wine64 qemu-user libc6-arm64-cross libstdc++6-arm64-cross musl-tools
-    "$root/scripts/pack" --all
-    test_package
-    test_windows
-    test_arm
-    test_musl
-    test_kernels_emulated
+    # Some of these libraries are not optimised, so their packages stay out of artifacts/packages.
+    native=$staging/native packages=$staging/packages
+    rm -rf "$staging"
+    install_cross_toolchain
+    install_emulators
+    begin_cross_builds unoptimised
+    begin test_kernels_emulated aarch64
+    begin test_kernels_emulated x86_64
+    dotnet build tests/Densor.Tests --verbosity quiet --configuration Release -property:RunAnalyzers=false -property:DensorNativeFolder="$native"
+    finish cross_build_lane
+    cross_notices >"$native/THIRD-PARTY-NOTICES.txt"
+    pack_libraries "$native" "$packages" ""
+    begin test_arm
+    begin test_windows
+    begin test_musl
+    finish
 }

@@ -1,11 +1,9 @@
 // What the tests can only see from a process of its own: environment variables, start-up, idling and other platforms.
 using System.Diagnostics;
-using System.Globalization;
 using System.Runtime.InteropServices;
 using Densor;
 using Densor.Probe;
 using Densor.Probe.Conformance;
-using Densor.Probe.Fusion;
 
 try
 {
@@ -13,10 +11,6 @@ try
     {
         case ["conformance", .. string[] files]:
             return RunCases(files);
-        case ["fusion", string count]:
-            int agreeing = Enumerable.Range(1_000_000, int.Parse(count, CultureInfo.InvariantCulture)).Select(RandomExpressions.Check).ToArray().Length;
-            Console.WriteLine($"{TensorRuntime.SimdLevel}, {TensorRuntime.MaxThreads} threads: {agreeing} agree");
-            return 0;
         case ["settings"]:
             Console.WriteLine($"{TensorRuntime.MaxThreads} {TensorRuntime.SimdLevel}");
             return 0;
@@ -31,7 +25,7 @@ try
             WatchPool();
             return 0;
         default:
-            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | fusion COUNT | settings | audio-bits | audio-hour | pool");
+            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | pool");
             return 2;
     }
 }

@@ -4,6 +4,7 @@ using Densor.Audio;
 namespace Densor.Tests;
 
 /// <summary>The answers of torchaudio and transformers, from tests/reference/audio.py.</summary>
+[Trait("Platforms", "All")]
 public sealed class RecordedAudioTests
 {
     [Theory]

@@ -2,6 +2,7 @@ using Densor.Probe.Conformance;
 
 namespace Densor.Tests;
 
+[Trait("Platforms", "All")]
 public class ConformanceTests
 {
     private static readonly string[] Files = Directory.GetFiles(InCheckout("tests/conformance"), "*.jsonl.gz");
@@ -13,19 +14,6 @@ public class ConformanceTests
     [MemberData(nameof(Operations))]
     public void EveryCase_Passes(string operation) =>
         Assert.All(Cases[operation], item => Assert.True(Judge.FaultOf(item) is var fault && fault is null, $"{item.Id}: {fault}"));
-
-    [Theory]
-    [Trait("Speed", "Slow")]
-    [InlineData("scalar", 1)]
-    [InlineData("sse2", 3)]
-    [InlineData("avx2", 1)]
-    public void EveryCase_PassesUnder(string cap, int threads)
-    {
-        SkipUnlessBelowTheBest(cap);
-        (int code, string text) = RunProgram("Densor.Probe", ["conformance", .. Files], null, ("DENSOR_SIMD", cap), ("DENSOR_THREADS", $"{threads}"));
-        Assert.Contains($", {cap}, {threads} threads\n{Cases.Sum(group => group.Count())} passed, 0 failed", text);
-        Assert.Equal(0, code);
-    }
 
     [Fact]
     public void ACaseThatMustFail_ReachesItsDestinationForm()

@@ -14,16 +14,9 @@ public class FusionTests
         AtEachThreadCount(() => Assert.InRange(Enumerable.Range(0, 400).Sum(_ => RandomExpressions.Check(seed++)), 1500, int.MaxValue));
     }
 
-    [Theory]
-    [Trait("Speed", "Slow")]
-    [InlineData("scalar", 2)]
-    [InlineData("sse2", 3)]
-    [InlineData("avx2", 1)]
-    public void RandomExpressions_DoSoUnder(string cap, int threads)
-    {
-        SkipUnlessBelowTheBest(cap);
-        Assert.Equal((0, $"{cap}, {threads} threads: 300 agree\n"), RunProgram("Densor.Probe", ["fusion", "300"], null, ("DENSOR_SIMD", cap), ("DENSOR_THREADS", $"{threads}")));
-    }
+    [Fact]
+    [Trait("Platforms", "All")]
+    public void RandomExpressions_DoSoAtEachSimdLevel() => Assert.InRange(Enumerable.Range(1_000_000, 300).Sum(RandomExpressions.Check), 300, int.MaxValue);
 
     [Fact]
     public void EitherSide_MayBeAScalarATensorOrAnExpression()

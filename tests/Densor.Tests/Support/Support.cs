@@ -62,14 +62,6 @@ internal static class Support
         }
     }
 
-    /// <summary>Skips a test of a SIMD level that this CPU lacks, or that all the other tests run at.</summary>
-    public static void SkipUnlessBelowTheBest(string level)
-    {
-        string[] levels = ["scalar", "sse2", "avx2", "avx512"];
-        string best = TensorRuntime.SimdLevel;
-        Assert.SkipWhen(level != "scalar" && Array.IndexOf(levels, best) <= Array.IndexOf(levels, level), $"{best} is what the other tests ran at.");
-    }
-
     /// <summary>Runs one of the programs that are built beside the tests.</summary>
     public static (int Code, string Text) RunProgram(string name, string[] arguments, string? folder = null, params (string Name, string Value)[] variables) =>
         Run("dotnet", [Path.Join(AppContext.BaseDirectory, name + ".dll"), .. arguments], folder, variables);

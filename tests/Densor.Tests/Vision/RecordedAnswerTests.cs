@@ -4,13 +4,10 @@ using static Densor.Tests.Vision.Recorded;
 
 namespace Densor.Tests.Vision;
 
-/// <summary>Against Pillow, torchvision, OpenCV and transformers. <see cref="SimdLevelTests"/> runs these again at each level.</summary>
+/// <summary>Against Pillow, torchvision, OpenCV and transformers.</summary>
+[Trait("Platforms", "All")]
 public sealed class RecordedAnswerTests
 {
-    [Fact]
-    public void TheLevel_IsTheOneAskedFor() =>
-        Assert.Equal(Environment.GetEnvironmentVariable(SimdLevelTests.Expected) ?? TensorRuntime.SimdLevel, TensorRuntime.SimdLevel);
-
     [Fact]
     [Trait("Speed", "Slow")]
     public void Resize_DiffersInNoPixel()
@@ -113,10 +110,10 @@ public sealed class RecordedAnswerTests
         });
     }
 
-    /// <summary>A small image stays on one thread anyway, and the levels share the code that divides the work.</summary>
+    /// <summary>A small image stays on one thread anyway, and scripts/test gives each SIMD level a thread count of its own.</summary>
     private static void AtEachUsefulThreadCount(long elements, Action check)
     {
-        if (elements < 50_000 || Environment.GetEnvironmentVariable(SimdLevelTests.Expected) is not null)
+        if (elements < 50_000 || Environment.GetEnvironmentVariable("DENSOR_THREADS") is not null)
         {
             check();
         }
