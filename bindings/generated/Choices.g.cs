@@ -19,6 +19,34 @@ namespace Densor.Vision
 
 namespace Densor.Vision
 {
+    /// <summary>The channels of a loaded image.</summary>
+    public enum ColorMode
+    {
+        /// <summary>Red, green and blue. Transparency is laid on white.</summary>
+        Rgb = 0,
+        /// <summary>Red, green, blue and straight alpha, which is 255 where the file has none.</summary>
+        Rgba = 1,
+        /// <summary>One channel: Pillow's <c>convert("L")</c> of the <see cref="Rgb"/> result.</summary>
+        Gray = 2,
+    }
+}
+
+namespace Densor.Vision
+{
+    /// <summary>A format that an image can be saved in.</summary>
+    public enum ImageFileFormat
+    {
+        /// <summary>PNG, which is lossless.</summary>
+        Png = 0,
+        /// <summary>JPEG, which is lossy and has no alpha.</summary>
+        Jpeg = 1,
+        /// <summary>Lossless WebP.</summary>
+        WebP = 2,
+    }
+}
+
+namespace Densor.Vision
+{
     /// <summary>The <c>mode</c> of PyTorch's <c>interpolate</c>.</summary>
     public enum Interpolation
     {

@@ -4,6 +4,8 @@
 #nullable enable
 using System;
 using BoxFormat = Densor.Vision.BoxFormat;
+using ColorMode = Densor.Vision.ColorMode;
+using ImageFileFormat = Densor.Vision.ImageFileFormat;
 using Interpolation = Densor.Vision.Interpolation;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
@@ -230,6 +232,17 @@ internal static unsafe class Kernels
             status = Interop.densor_count_non_zero((nint)(&inputPinned), (nint)count);
         }
         GC.KeepAlive(input.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Extends the CRC-32 of some bytes by these. That of no bytes is 0.</summary>
+    public static void Crc32(byte* bytes, nuint length, uint* crc)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_crc32((nint)bytes, length, (nint)crc);
+        }
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -501,6 +514,97 @@ internal static unsafe class Kernels
         }
 
         return (result.Result<T1>());
+    }
+
+    /// <summary>Decodes an image file to bytes.</summary>
+    public static void ImageLoad(FileList* file, ColorMode colorMode, ulong maxPixels, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_image_load((nint)file, (uint)colorMode, maxPixels, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Decodes an image file to bytes.</summary>
+    public static DenseTensor<T1> ImageLoad<T1>(FileList* file, ColorMode colorMode, ulong maxPixels, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ImageLoad(file, colorMode, maxPixels, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Decodes an image file to the numbers that it stores.</summary>
+    public static void ImageLoadRaw(FileList* file, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_image_load_raw((nint)file, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Decodes an image file to the numbers that it stores.</summary>
+    public static DenseTensor<T1> ImageLoadRaw<T1>(FileList* file, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ImageLoadRaw(file, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Encodes an image.</summary>
+    public static void ImageSave(scoped in Borrowed image, ImageFileFormat imageFileFormat, int quality, FileList* file)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            status = Interop.densor_image_save((nint)(&imagePinned), (uint)imageFileFormat, quality, (nint)file);
+        }
+        GC.KeepAlive(image.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The height and width of an image file, once it is upright.</summary>
+    public static void ImageSize(FileList* file, int* size)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_image_size((nint)file, (nint)size);
+        }
+        if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>Copies out what selectors pick.</summary>

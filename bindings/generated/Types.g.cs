@@ -4,6 +4,8 @@
 #nullable enable
 using System.Runtime.InteropServices;
 using BoxFormat = Densor.Vision.BoxFormat;
+using ColorMode = Densor.Vision.ColorMode;
+using ImageFileFormat = Densor.Vision.ImageFileFormat;
 using Interpolation = Densor.Vision.Interpolation;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
@@ -13,6 +15,8 @@ namespace Densor.Native;
 /// <summary>The numbers that both languages know.</summary>
 internal static class Constants
 {
+    /// <summary>The most pixels of an image file, where the caller sets no other limit.</summary>
+    public const int MaxPixels = 268435456;
     /// <summary>The most axes that a tensor may have.</summary>
     public const int MaxRank = 32;
     /// <summary>The most pixels along a side of an image.</summary>
@@ -192,6 +196,17 @@ internal unsafe struct FeatureSettings
     public long HopLength;
     public long Mels;
     public FeatureKind FeatureKind;
+}
+
+/// <summary>A list of files, and the function that moves their bytes.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct FileList
+{
+    /// <summary>What C# finds the files by.</summary>
+    public byte* Context;
+    /// <summary>The function that reads or writes one.</summary>
+    public byte* Transfer;
+    public nuint Count;
 }
 
 /// <summary>One of a list of tensors.</summary>

@@ -14,13 +14,10 @@ public sealed class Classifier(string folder) : IDisposable
         new[] { Path.Join(folder, "model.onnx"), Path.Join(folder, "onnx", "model.onnx") }.FirstOrDefault(File.Exists)
         ?? throw new FileNotFoundException("it has neither model.onnx nor onnx/model.onnx"));
 
-    /// <summary>The likeliest labels of an RGB image, best first.</summary>
-    public (string Label, float Probability)[] Top(Tensor<byte> image, int count = 5)
+    /// <summary>The likeliest labels of an image file, best first.</summary>
+    public (string Label, float Probability)[] Top(string path, int count = 5)
     {
-        using OrtValue input = _preprocessor.Run(image).AsOrtValue();
-        using var options = new RunOptions();
-        using IDisposableReadOnlyCollection<OrtValue> outputs = _session.Run(options, [_session.InputNames[0]], [input], [_session.OutputNames[0]]);
-        Tensor<float> logits = outputs[0].BorrowDensor<float>();
+        DenseTensor<float> logits = _session.Run<float>(_preprocessor.Run(ImageFile.Load(path)));
         if (logits.Dimensions is not [1, int classes])
         {
             throw new InvalidDataException($"the model gives shape [{string.Join(", ", logits.Dimensions.ToArray())}], not a classifier's [1, classes]");

@@ -1,8 +1,6 @@
 using System.Text.Json;
 using Classify;
-using Densor;
 using Microsoft.ML.OnnxRuntime;
-using StbImageSharp;
 
 if (args is not [string folder, _, ..])
 {
@@ -18,7 +16,7 @@ Report(folder, () =>
     {
         Report(path, () =>
         {
-            (string Label, float Probability)[] best = classifier.Top(Decode(path));
+            (string Label, float Probability)[] best = classifier.Top(path);
             Console.WriteLine(path);
             foreach ((string label, float probability) in best)
             {
@@ -28,20 +26,6 @@ Report(folder, () =>
     }
 });
 return status;
-
-static Tensor<byte> Decode(string path)
-{
-    byte[] file = File.ReadAllBytes(path);
-    try
-    {
-        ImageResult image = ImageResult.FromMemory(file, ColorComponents.RedGreenBlue);
-        return new DenseTensor<byte>(image.Data, [image.Height, image.Width, 3]);
-    }
-    catch (InvalidOperationException failure)
-    {
-        throw new InvalidDataException($"it is no usable JPEG or PNG file ({failure.Message})", failure);
-    }
-}
 
 // One bad image does not stop the others.
 void Report(string path, Action work)
@@ -53,7 +37,7 @@ void Report(string path, Action work)
     catch (Exception failure) when (failure is IOException or InvalidDataException or UnauthorizedAccessException or ArgumentException
         or NotSupportedException or InvalidOperationException or JsonException or OnnxRuntimeException)
     {
-        Console.Error.WriteLine($"{path}: {failure.Message}");
+        Console.Error.WriteLine(failure.Message.StartsWith($"{path}: ", StringComparison.Ordinal) ? failure.Message : $"{path}: {failure.Message}");
         status = 1;
     }
 }

@@ -30,3 +30,8 @@ pub fn reserve<T>(list: &mut Vec<T>, additional: usize) -> Result<()> {
 pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory(len.saturating_mul(size_of::<T>())))
 }
+
+/// Checks that so many bytes can be had, before a call into a crate whose own allocations would abort.
+pub(crate) fn check_available(bytes: usize) -> Result<()> {
+    zeroed::<u8>(bytes).map(|memory| drop(std::hint::black_box(memory)))
+}

@@ -5,9 +5,11 @@
 //! [`Status`]. None keeps anything, and no panic leaves one.
 
 mod choice;
+mod codec_error;
 mod codes;
 mod descriptor;
 mod exports;
+mod lent_files;
 mod listing;
 mod output;
 mod paths;
@@ -26,10 +28,12 @@ pub fn inventory() -> RustInventory {
         exports::audio::register,
         exports::axis::register,
         exports::boxes::register,
+        exports::checksum::register,
         exports::elementwise::register,
         exports::files::register,
         exports::fuse::register,
         exports::generation::register,
+        exports::image_files::register,
         exports::index::register,
         exports::maps::register,
         exports::matmul::register,

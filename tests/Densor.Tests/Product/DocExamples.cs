@@ -13,6 +13,8 @@ public sealed partial class DocExamples : IDisposable
     public DocExamples()
     {
         File.Copy(InCheckout("samples/Quickstart/cat.npy"), _scratch["cat.npy"]);
+        File.Copy(InCheckout("samples/Quickstart/cat.jpg"), _scratch["cat.jpg"]);
+        ImageFiles.TinyClassifier.Write(_scratch["resnet-50"]);
         File.WriteAllBytes(_scratch["model.onnx"], OnnxModel.Of("Neg", [TensorElementType.Float], TensorElementType.Float));
         File.WriteAllBytes(_scratch["running_sum.onnx"], Models.RunningSum("count", "count").ToBytes());
         Environment.CurrentDirectory = _scratch.Folder;

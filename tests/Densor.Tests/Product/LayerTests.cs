@@ -14,7 +14,7 @@ public class LayerTests
 
     /// <summary>The same. The dot is the project's own folder, where the parts of a partial class count too.</summary>
     private static readonly string[] CSharpLayers =
-        ["Native", "Layouts Memory", ".", "Operations", "Indexing", "Vision Audio Generation", "Lazy", "Compatibility Files"];
+        ["Native", "Layouts Memory", ".", "Operations", "Indexing", "Files", "Vision Audio Generation", "Lazy", "Compatibility"];
 
     [Fact]
     public void RustModules_ImportOnlyFromBelow_AndInNoCircle()

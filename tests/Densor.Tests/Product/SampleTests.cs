@@ -1,4 +1,5 @@
-using System.IO.Compression;
+using Densor.Tests.ImageFiles;
+using Densor.Vision;
 
 namespace Densor.Tests;
 
@@ -9,30 +10,24 @@ public sealed class SampleTests : IDisposable
     public void Dispose() => _scratch.Dispose();
 
     [Fact]
-    public void Quickstart_PrintsPyTorchsSumsAndSavesTheCrop()
+    public void Quickstart_PrintsPillowsSumsAndSavesThePicture()
     {
         (int code, string text) = RunProgram("Quickstart", [], _scratch.Folder);
         Assert.Equal(0, code);
-        Assert.Contains("shape [1, 3, 224, 224], sum 16113077", text);
-        Assert.Contains("shape [1520, 3], sum 812971", text);
-        Assert.Equal(16113077, Npy.Load<float>(_scratch["quickstart-output/input.npy"]).Sum(x => (long)x));
-
-        const int PixelsStart = 41;
-        var rows = new DenseTensor<byte>([224, 1 + (224 * 3)]);
-        using var pixels = new ZLibStream(new MemoryStream(File.ReadAllBytes(_scratch["quickstart-output/input.png"])[PixelsStart..]), CompressionMode.Decompress);
-        pixels.ReadExactly(rows.Buffer.Span);
-        Assert.Equal(Npy.Load<byte>(InCheckout("samples/Quickstart/cat.npy"))[38..262, 113..337].Clamp(16, 235), rows[.., 1..]);
+        Assert.Contains("shape [300, 451, 3], sum 46807549", text);
+        Assert.Contains("shape [224, 224, 3], sum 16354037", text);
+        Assert.Contains("shape [1722, 3], sum 912180", text);
+        Assert.Equal(16354037, ImageFile.Load(_scratch["quickstart-output/input.png"]).SumAll<long>());
+        Assert.Equal(16354037, Npy.Load<float>(_scratch["quickstart-output/input.npy"]).SumAll<double>() * 255, tolerance: 2);
     }
 
     [Theory]
-    [InlineData(new[] { 300, 400 }, 0, "shape [1, 3, 224, 224]")]
-    [InlineData(new[] { 100, 200, 4 }, 0, "shape [1, 3, 62, 87]")]
-    [InlineData(new[] { 8, 8, 1 }, 0, "small image")]
-    [InlineData(new[] { 3, 8, 8 }, 1, "shape [3, 8, 8] is not")]
-    public void Quickstart_TakesAnyImage(int[] shape, int expectedCode, string words)
+    [InlineData("jpeg CMYK and turned", 0, "photo    shape [9, 70, 3]")]
+    [InlineData(null, 1, "photo.jpg: the file is empty")]
+    public void Quickstart_TakesAnyPhotograph(string? recorded, int expectedCode, string words)
     {
-        Npy.Save(_scratch["image.npy"], A(shape).To<byte>());
-        (int code, string text) = RunProgram("Quickstart", ["image.npy"], _scratch.Folder);
+        File.WriteAllBytes(_scratch["photo.jpg"], recorded is null ? [] : ImageCase.Named(recorded));
+        (int code, string text) = RunProgram("Quickstart", ["photo.jpg"], _scratch.Folder);
         Assert.Contains(words, text);
         Assert.Equal(expectedCode, code);
     }

@@ -15,7 +15,7 @@ public sealed class VisionSampleTests : IDisposable
         JsonNode it = Recorded.Cases("classifications").Single();
         File.WriteAllText(_folder["preprocessor_config.json"], it["config"]!.ToJsonString());
         File.WriteAllText(_folder["config.json"], $$$"""{"id2label": {{{{string.Join(", ", Enumerable.Range(0, 12).Select(id => $"\"{id}\": \"thing {id}\""))}}}}}""");
-        Quickstart.Pictures.SavePng(_folder["photo.png"], it.Image());
+        Densor.Vision.ImageFile.Save(_folder["photo.png"], it.Image());
         Assert.Equal((1, ".: it has neither model.onnx nor onnx/model.onnx\n"), RunProgram("Classify", [".", "photo.png"], _folder.Folder));
 
         Directory.CreateDirectory(_folder["onnx"]);
@@ -25,7 +25,7 @@ public sealed class VisionSampleTests : IDisposable
 
         (int code, string text) = RunProgram("Classify", [".", "config.json", "photo.png"], _folder.Folder);
         Assert.Equal(1, code);
-        Assert.StartsWith(expected + "config.json: it is no usable JPEG or PNG file", text);
+        Assert.StartsWith(expected + "config.json: the file is text", text);
     }
 
     [Fact]

@@ -6,10 +6,12 @@
 pub mod audio;
 pub mod axis;
 pub mod boxes;
+pub mod checksum;
 pub mod elementwise;
 pub mod files;
 pub mod fuse;
 pub mod generation;
+pub mod image_files;
 pub mod index;
 pub mod maps;
 pub mod matmul;

@@ -6,9 +6,11 @@ mod pixels;
 mod preprocess;
 mod resize;
 mod resizer;
+mod rows;
 mod taps;
 
 pub use filter::Filter;
 pub use preprocess::{Placement, Preprocessing, preprocess};
 pub use resize::resize;
+pub use rows::ImageRows;
 pub use taps::Resampling;

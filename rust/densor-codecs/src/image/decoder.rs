@@ -1,0 +1,15 @@
+//! The one shape that every format's decoder is given.
+
+use super::samples::Samples;
+use crate::Result;
+
+/// Fills a buffer with the next rows. Each starts on a byte, and none is padded beyond that.
+pub type ReadRows<'a> = dyn FnMut(&mut [u8]) -> Result<()> + 'a;
+
+/// Gives an image's samples as they are stored, from the top row down.
+pub struct Decoder<'a> {
+    pub samples: Samples,
+    /// Each read but the last must be of a multiple of so many rows. It is the height where rows cannot be streamed.
+    pub band_rows: usize,
+    pub read: Box<ReadRows<'a>>,
+}
