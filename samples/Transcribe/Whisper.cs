@@ -30,11 +30,7 @@ public sealed class Whisper : IDisposable
 
     public Whisper(string folder)
     {
-        if (Files.FirstOrDefault(name => !File.Exists(Path.Join(folder, name))) is { } missing)
-        {
-            throw new FileNotFoundException($"the model's folder, {folder}, has no {missing}");
-        }
-
+        ModelFolder.Require(folder, Files);
         _settings = ReadJson<Settings>(Path.Join(folder, SettingsFile));
         _tokenizer = BpeTokenizer.Create(new BpeOptions(ReadJson<Dictionary<string, int>>(Path.Join(folder, VocabularyFile))) { ByteLevel = true });
         using var options = new SessionOptions { LogSeverityLevel = OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR };
