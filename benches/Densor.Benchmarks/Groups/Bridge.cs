@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using Densor.Benchmarks.Workloads;
 using Densor.Tests;
 using Microsoft.ML.OnnxRuntime;
@@ -61,6 +62,15 @@ internal sealed class Bridge() : Group("bridge", "Running a tiny model", order: 
     {
         byte[] model = new OnnxModel().Input("a", Onnx.Float, $"batch {Width}").Node("y = Neg a").Output("y", Onnx.Float, $"batch {Width}").ToBytes();
         using var options = new SessionOptions { IntraOpNumThreads = 1 };
-        return (new InferenceSession(model, options), Data.Values<float>(1, Width));
+        var session = new InferenceSession(model, options);
+        DenseTensor<float> x = Data.Values<float>(1, Width);
+
+        // Both sides go through ONNX Runtime's C#, which is not precompiled, and takes longer to be optimised than the harness allows.
+        for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < 1;)
+        {
+            session.Run<float>(x);
+        }
+
+        return (session, x);
     }
 }
