@@ -55,11 +55,14 @@ internal sealed class Signature
         ElementKind? kind = ElementKind.Find(NotNull(input, tensor).ElementType);
         if (kind is null || !Conversion.SuitsInput(kind, input.Kind!))
         {
-            string remedy = kind is null || kind.Type == typeof(string) || input.Kind!.Type == typeof(string) ? "" : $": if those values are meant, cast them with To<{input.Kind.Name}>()";
+            bool canCast = kind is not null && kind.Type != typeof(string) && input.Kind!.Type != typeof(string);
+            string remedy = canCast ? $": if those values are meant, cast them with To<{input.Kind!.Name}>()" : "";
             throw Mismatch(input, $"holds {ElementKind.NameOf(tensor.ElementType)}, but the model takes {input.Kind!.Name}{remedy}");
         }
 
-        Check(input, input.Misfit(tensor.Dimensions) ?? Conversion.Loss(tensor, input.Kind!));
+        Check(input, input.Misfit(tensor.Dimensions));
+        Check(input, tensor.Length > int.MaxValue ? $"has shape {ElementKind.List(tensor.Dimensions)}, whose copy would have more than {int.MaxValue} elements" : null);
+        Check(input, Conversion.Loss(tensor, input.Kind!));
         return kind;
     }
 

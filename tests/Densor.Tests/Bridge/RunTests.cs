@@ -143,6 +143,7 @@ public class RunTests
             ("Input 'ids' holds string", () => session.Run(("x", x), ("ids", Of("1")))),
             ("Input 'x' has shape [3], of rank 1, but the model's is float [batch, 3]", () => session.Run(("x", x[0, ..]), ids)),
             ("Input 'x' has shape [3, 2], but the model's is float [batch, 3]: axis 1 must have size 3", () => session.Run(("x", x.Transpose(0, 1)), ids)),
+            ("Input 'x' has shape [1073741824, 3], whose copy", () => session.Run(("x", x[..1].Expand(1 << 30, 3)), ids)),
             ("no output 'w'", () => session.Run([("x", x), ids], ["w"])),
             ("no output that is a tensor", () => session.Run([("x", x), ids], Array.Empty<string>())),
             ("Output 'y' holds float, not int", () => session.Run(("x", x), ids).Get<int>("y")),
