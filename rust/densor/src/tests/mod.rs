@@ -10,11 +10,13 @@ mod copy;
 mod elementwise;
 mod index;
 mod maps;
+mod matmul;
 mod model;
 mod npy;
 mod operation_model;
 mod pool;
 mod races;
+mod random;
 mod test_tensor;
 mod wide_elements;
 
