@@ -110,8 +110,19 @@ internal unsafe ref struct Selection
         }
 
         return ellipses > 1 ? throw Errors.Index($"an index list may have one Ellipsis, not {ellipses}")
-            : consumed > source.Rank ? throw Errors.Index($"the indices take {consumed} axes, but shape {Errors.List(source.Dimensions)} has {source.Rank}")
+            : consumed > source.Rank ? throw TooManyAxes(source, items, consumed)
             : source.Rank - (int)consumed;
+    }
+
+    private static Exception TooManyAxes(Tensor source, scoped IndexList items, long consumed)
+    {
+        string advice = "";
+        for (int number = 0; number < items.Count; number++)
+        {
+            advice = items[number].Tensor?.DType == DType.U8 ? "; a tensor of bytes is a mask, so for positions convert it with To<long>()" : advice;
+        }
+
+        return Errors.Index($"the indices take {consumed} axes, but shape {Errors.List(source.Dimensions)} has {source.Rank}{advice}");
     }
 
     private static int AxesConsumed(in TensorIndex item) => item.Kind switch

@@ -1,7 +1,7 @@
 //! How a call ends: a status for C# to turn into an exception, and a message that waits on the calling thread.
 
 use crate::codes::csharp_type;
-use densor::raw::{Fault, with_ieee_floats};
+use densor::raw::{DType, Fault, with_ieee_floats};
 use densor::{Error, ErrorKind, Result};
 use interoptopus::ffi;
 use std::any::Any;
@@ -90,6 +90,9 @@ fn in_csharp_terms(error: &Error) -> String {
             let whole =
                 if operation == "Divide" && dtype != "bool" { ", or use FloorDivide for Python's //" } else { "" };
             format!("{operation} is not defined for {dtype}; convert first with To<{instead}>(){whole}")
+        }
+        Fault::MaskShape { dtype: DType::U8, .. } => {
+            format!("{error}; a tensor of bytes is a mask, so for positions convert it with To<long>()")
         }
         _ => error.to_string(),
     }

@@ -75,7 +75,7 @@ pub enum Fault {
     #[error("axis {axis} has size 0, so no position can index it")]
     IndexEmptyAxis { axis: usize },
     #[error("a mask of shape {mask:?} does not match the sizes {axes:?} from axis {axis} on")]
-    MaskShape { mask: Vec<usize>, axes: Vec<usize>, axis: usize },
+    MaskShape { mask: Vec<usize>, dtype: DType, axes: Vec<usize>, axis: usize },
     #[error("index shapes {0:?} and {1:?} do not broadcast together")]
     IndexBroadcast(Vec<usize>, Vec<usize>),
     #[error("an index tensor must hold i32 or i64 positions, or a bool or u8 mask, not {0}")]

@@ -43,7 +43,7 @@ pub fn check(source: &Layout, selectors: &[Selector]) -> Result<()> {
         let sizes = &source.dims()[axes];
         if selector.is_mask() && sizes != view.dims() {
             let (mask, axes) = (view.dims().to_vec(), sizes.to_vec());
-            return Err(Fault::MaskShape { mask, axes, axis: selector.label }.into());
+            return Err(Fault::MaskShape { mask, dtype: view.dtype()?, axes, axis: selector.label }.into());
         }
     }
     Ok(())
