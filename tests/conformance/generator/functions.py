@@ -11,7 +11,7 @@ from .case_file import decode, encode_scalar
 from .draw_pipeline import PipelineDraws
 from .draw_values import Unsuitable
 from .dtypes import HALVES, WIDE_UNSIGNED, Json, Number, Refused, broadcast, from_numbers, promote, promote_with_scalar
-from .pipeline_oracle import exact, inexact, operand, require
+from .pipeline_oracle import exact, inexact, operand, require, require_fit
 
 Function = Callable[[Tensor], Tensor]
 INEXACT: dict[str, Function] = {
@@ -41,6 +41,7 @@ def binary(name: str, x: Tensor, other: Tensor | Number) -> Json:
     common = promote(x.dtype, other.dtype) if isinstance(other, Tensor) else promote_with_scalar(x.dtype, other)
     require(common == x.dtype and common != torch.bool)
     if not isinstance(other, Tensor):
+        require_fit(other, common)
         require(name != "pow" or common.is_floating_point or other >= 0)
         if name == "pow" and other in (0.5, -0.5):  # PyTorch takes a root, which differs at -0.0 and -inf.
             return inexact(x.double().pow(other), common)

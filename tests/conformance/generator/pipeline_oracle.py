@@ -20,6 +20,8 @@ from .dtypes import (
     Refused,
     as_bits,
     broadcast,
+    is_integer,
+    limits,
     promote,
     promote_with_scalar,
     scalar_tensor,
@@ -32,6 +34,13 @@ TOLERANCE = {torch.float16: 2.0**-10, torch.bfloat16: 2.0**-7, torch.float32: 2.
 def require(condition: bool) -> None:
     if not condition:
         raise Refused("argument")
+
+
+def require_fit(scalar: Number, dtype: torch.dtype) -> None:
+    """NumPy refuses a whole number that an integer result cannot hold. PyTorch would wrap it."""
+    if is_integer(dtype):
+        lowest, highest = limits(dtype)
+        require(lowest <= scalar <= highest)
 
 
 def exact(result: Tensor) -> Json:
@@ -56,7 +65,9 @@ def run_arithmetic(case: Json) -> Json:
     tensors = [side for side in sides if isinstance(side, Tensor)]
     common = promote(tensors[0].dtype, tensors[-1].dtype)
     for side in sides:
-        common = common if isinstance(side, Tensor) else promote_with_scalar(common, side)
+        if not isinstance(side, Tensor):
+            common = promote_with_scalar(common, side)
+            require_fit(side, common)
     broadcast(tensors)
     has_bool = any(isinstance(side, bool) for side in sides) or any(t.dtype == torch.bool for t in tensors)
     require(not (name == "sub" and has_bool) and (name != "div" or common.is_floating_point))

@@ -224,6 +224,22 @@ fn every_row_of_the_table_follows_its_model() {
     });
 }
 
+/// No row with a result of the operands' dtype may wrap a scalar on its way in.
+#[test]
+fn every_row_refuses_a_whole_number_that_its_result_cannot_hold() {
+    let rows = ElementwiseOp::ALL.iter().filter(|op| op.row().gives == Gives::Same && op.row().operands.len() == 2);
+    for_cases(rows, |rng, &&op| {
+        for (dtype, beyond) in [(U8, Scalar::Int(256)), (U64, Scalar::Int(-1)), (I64, Scalar::UInt(1 << 63))] {
+            let x = TestTensor::output(rng, Item::Number(dtype), &[3]);
+            let (tensor, scalar) = (Operand::tensor(x.view()), Operand::scalar(beyond));
+            for [left, right] in [[tensor, scalar], [scalar, tensor]] {
+                let error = call::run(op, &[left, right, Operand::NONE], x.view_mut().into()).unwrap_err().to_string();
+                assert!(error.contains("is outside the range") || op == ElementwiseOp::Divide, "{error}");
+            }
+        }
+    });
+}
+
 fn result_of(op: ElementwiseOp, dtype: DType) -> DType {
     if op.row().gives == Gives::Mask { Bool } else { dtype }
 }

@@ -80,6 +80,12 @@ impl Scalar {
         let value = self.cast::<f64>();
         value.abs() <= limit || !value.is_finite()
     }
+
+    /// Whether it has promoted to an integer `dtype`, and lies beyond every value of that.
+    #[inline(always)]
+    pub(crate) fn is_beyond(self, dtype: DType) -> bool {
+        !dtype.is_float() && !self.fits(dtype)
+    }
 }
 
 #[inline(always)]

@@ -32,6 +32,7 @@ pub(super) fn scaling(call: &Call, kernel: Kernel) -> Step {
 }
 
 pub fn add(call: &Call) -> Result<Step> {
+    call.check_scalars()?;
     let or = || rule!(|a: Bool, b: Bool| a.plus(b));
     let kernel =
         if call.common == DType::Bool { or() } else { wrapping!(call.common, |a, b| a.wrapping_add(b), a + b) };
@@ -42,10 +43,12 @@ pub fn subtract(call: &Call) -> Result<Step> {
     if (0..2).any(|i| call.dtype(i) == Some(DType::Bool) || matches!(call.scalar(i), Some(Scalar::Bool(_)))) {
         return Err(Fault::Undefined { operation: "Subtract", dtype: DType::Bool, instead: DType::I32 }.into());
     }
+    call.check_scalars()?;
     Ok(call.rounded(wrapping!(call.common, |a, b| a.wrapping_sub(b), a - b)))
 }
 
 pub fn multiply(call: &Call) -> Result<Step> {
+    call.check_scalars()?;
     let and = || rule!(|a: Bool, b: Bool| Bool::new(a.get() & b.get()));
     let kernel =
         if call.common == DType::Bool { and() } else { wrapping!(call.common, |a, b| a.wrapping_mul(b), a * b) };

@@ -18,7 +18,6 @@ pub(crate) use comparison;
 
 /// The step for `kernel`, unless a scalar lies beyond every integer of the dtype. All then have one answer.
 pub fn compared(call: &Call, kernel: Kernel, holds: fn(f64, f64) -> bool) -> Step {
-    let dtype = call.common;
-    let beyond = call.scalar(1).filter(|scalar| !dtype.is_float() && !scalar.fits(dtype));
+    let beyond = call.scalar(1).filter(|scalar| scalar.is_beyond(call.common));
     beyond.map_or_else(|| call.rounded(kernel), |beyond| call.answer(holds(0.0, beyond.cast())))
 }

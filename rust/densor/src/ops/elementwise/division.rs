@@ -23,6 +23,7 @@ macro_rules! division {
 }
 
 pub fn floor_divide(call: &Call) -> Result<Step> {
+    call.check_scalars()?;
     Ok(match call.common.is_float() {
         true => scaling(call, division!(call, math::floor_divide_fast, math::floor_divide_exact)),
         false => Step { divides: true, ..integers!(call, floor_divide) },
@@ -30,6 +31,7 @@ pub fn floor_divide(call: &Call) -> Result<Step> {
 }
 
 pub fn remainder(call: &Call) -> Result<Step> {
+    call.check_scalars()?;
     Ok(match call.common.is_float() {
         true => call.rounded(division!(call, math::remainder_fast, math::remainder_exact)),
         false => Step { divides: true, ..integers!(call, remainder) },
@@ -37,6 +39,7 @@ pub fn remainder(call: &Call) -> Result<Step> {
 }
 
 pub fn power(call: &Call) -> Result<Step> {
+    call.check_scalars()?;
     let exponent = call.scalar(1);
     if !call.common.is_float() {
         return match exponent.filter(|exponent| exponent.cast::<f64>() < 0.0) {

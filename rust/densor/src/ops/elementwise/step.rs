@@ -1,7 +1,7 @@
 //! What a rule is given, and what it gives.
 
 use crate::engine::{Input, Kernel, Value};
-use crate::types::{DType, Fault, Result, Scalar, argument};
+use crate::types::{DType, Error, Fault, Result, Scalar, argument};
 
 /// An operation's operands, which its row of the table has accepted.
 pub struct Call {
@@ -32,6 +32,15 @@ impl Call {
         if let Some(Value::Elements(dtype, _)) = self.values[operand] { Some(dtype) } else { None }
     }
 
+    /// Refuses a whole number that an integer result cannot hold, as NumPy does. It would otherwise wrap.
+    #[inline]
+    pub fn check_scalars(&self) -> Result<()> {
+        match self.scalar(1).or(self.scalar(0)) {
+            Some(scalar) if scalar.is_beyond(self.common) => Err(outside_range(scalar, self.common)),
+            _ => Ok(()),
+        }
+    }
+
     /// The step that gives `kernel` the operands, rounded to the common dtype first.
     #[inline]
     pub fn rounded(&self, kernel: Kernel) -> Step {
@@ -57,6 +66,11 @@ impl Call {
         let values = [Some(Value::Scalar(Scalar::Bool(answer))), None, None];
         Self { values, ..*self }.direct(Kernel::cast(DType::Bool, DType::Bool))
     }
+}
+
+#[cold]
+fn outside_range(scalar: Scalar, dtype: DType) -> Error {
+    argument(format!("{scalar} is outside the range of {dtype}; convert the tensor first to a type that holds it"))
 }
 
 /// The dtype that values promote to: tensors first, then scalars.
