@@ -64,6 +64,13 @@ public partial class Tensor<T>
     /// <remarks>The destination has the result's exact shape, and any layout. It may overlap this tensor.</remarks>
     public void Pad(int axis, int before, int after, T value, Tensor<T> destination)
     {
+        // C# brings a mode here if the elements are objects.
+        if (!typeof(T).IsValueType && value is PadMode mode)
+        {
+            Pad(axis, before, after, mode, destination);
+            return;
+        }
+
         CheckDestination(destination, PaddedShape(ref axis, before, after, stackalloc int[Rank]));
         (int lead, int trail) = (Math.Max(before, 0), Math.Max(after, 0));
         int kept = destination.Dimensions[axis] - lead - trail;

@@ -20,6 +20,8 @@ internal sealed class ShapeForms<T, TOut>(Case item, int[] shape)
         ("split", [int size, int axis, int part]) => View(() => Cyclic(X.Split(size, axis), part)),
         ("tile", int[] repeats) => Both<T>(() => X.Tile(repeats), into => X.Tile(repeats, into)),
         ("pad", [int axis, int before, int after]) => Both<T>(() => X.Pad(axis, before, after, Value), into => X.Pad(axis, before, after, Value, into)),
+        ("pad_reflect", [int axis, int before, int after]) => Padded(axis, before, after, PadMode.Reflect),
+        ("pad_edge", [int axis, int before, int after]) => Padded(axis, before, after, PadMode.Edge),
         ("tril", [int diagonal]) => Both<T>(() => X.Tril(diagonal), into => X.Tril(diagonal, into)),
         ("triu", [int diagonal]) => Both<T>(() => X.Triu(diagonal), into => X.Triu(diagonal, into)),
         ("pad_sequences", _) => Both<T>(
@@ -34,6 +36,9 @@ internal sealed class ShapeForms<T, TOut>(Case item, int[] shape)
 
     /// <summary>A view as C# reads it, and as the kernels do.</summary>
     private static Form[] View(Func<Tensor<T>> make) => [new(make), new(() => make().ToDenseTensor())];
+
+    private Form[] Padded(int axis, int before, int after, PadMode mode) =>
+        Both<T>(() => X.Pad(axis, before, after, mode), into => X.Pad(axis, before, after, mode, into));
 
     private Form[] Both<TResult>(Func<Tensor<TResult>> allocating, Action<Tensor<TResult>> into)
         where TResult : unmanaged => [new(allocating), Form.Into(shape, into)];

@@ -13,6 +13,7 @@ from .case_file import (
 from .draw_axis import AxisDraws
 from .draw_core import CoreDraws
 from .draw_large import LargeDraws
+from .draw_padding import PaddingDraws
 from .draw_pipeline import PipelineDraws
 from .draw_shapes import ShapeDraws
 from .dtypes import (
@@ -20,11 +21,12 @@ from .dtypes import (
 )
 from .functions import FunctionDraws
 
-SUITES: dict[str, type[CoreDraws | PipelineDraws | ShapeDraws]] = {
+SUITES: dict[str, type[CoreDraws | PaddingDraws | PipelineDraws | ShapeDraws]] = {
     "core": CoreDraws,
     "pipeline": PipelineDraws,
     "functions": FunctionDraws,
     "shapes": ShapeDraws,
+    "padding": PaddingDraws,
     "axis": AxisDraws,
 }
 
