@@ -9,7 +9,7 @@ namespace Densor;
 public static partial class ArrayTensorExtensions
 {
     /// <summary>Copies a span into a new tensor of rank 1.</summary>
-    [OverloadResolutionPriority(-1)]
+    [OverloadResolutionPriority(-1)] // Or a null array of a derived type would pass as an empty span.
     public static DenseTensor<T> ToTensor<T>(this ReadOnlySpan<T> span)
     {
         var layout = new Layout([span.Length, 1], 0);
@@ -17,7 +17,6 @@ public static partial class ArrayTensorExtensions
     }
 
     /// <summary>Copies memory into a new tensor of rank 1. <c>Tensor.FromMemory</c> shares writable memory instead.</summary>
-    [OverloadResolutionPriority(-1)]
     public static DenseTensor<T> ToTensor<T>(this ReadOnlyMemory<T> memory)
     {
         DenseTensor<T> result = memory.Span.ToTensor();

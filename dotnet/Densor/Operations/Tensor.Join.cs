@@ -17,11 +17,9 @@ public abstract partial class Tensor
         Join(tensors, axis, stack: false, destination ?? throw new ArgumentNullException(nameof(destination)));
 
     /// <inheritdoc cref="Concat{T}(ReadOnlySpan{Tensor{T}}, int)"/>
-    [OverloadResolutionPriority(-1)]
     public static DenseTensor<T> Concat<T>(IEnumerable<Tensor<T>> tensors, int axis = 0) => Concat(Listed(tensors), axis);
 
     /// <inheritdoc cref="Concat{T}(ReadOnlySpan{Tensor{T}}, int, Tensor{T})"/>
-    [OverloadResolutionPriority(-1)]
     public static void Concat<T>(IEnumerable<Tensor<T>> tensors, int axis, Tensor<T> destination) => Concat(Listed(tensors), axis, destination);
 
     /// <summary>Joins tensors of one shape along a new axis.</summary>
@@ -34,11 +32,9 @@ public abstract partial class Tensor
         Join(tensors, axis, stack: true, destination ?? throw new ArgumentNullException(nameof(destination)));
 
     /// <inheritdoc cref="Stack{T}(ReadOnlySpan{Tensor{T}}, int)"/>
-    [OverloadResolutionPriority(-1)]
     public static DenseTensor<T> Stack<T>(IEnumerable<Tensor<T>> tensors, int axis = 0) => Stack(Listed(tensors), axis);
 
     /// <inheritdoc cref="Stack{T}(ReadOnlySpan{Tensor{T}}, int, Tensor{T})"/>
-    [OverloadResolutionPriority(-1)]
     public static void Stack<T>(IEnumerable<Tensor<T>> tensors, int axis, Tensor<T> destination) => Stack(Listed(tensors), axis, destination);
 
     /// <summary>The tensors of a sequence, which is read once. An array or a list is not copied.</summary>

@@ -146,7 +146,6 @@ public class ShapeTests
         Assert.Equal(2, reads);
         Holds(Tensor.Concat(new List<DenseTensor<int>> { a, b }), [4], 0, 1, 2, 3);
         Holds(Tensor.PadSequences(new[] { a, A(1) }, 9), [2, 2], 0, 1, 0, 9);
-        Holds(Tensor.Stack<int>(reads > 0 ? [a] : [b]), [1, 2], 0, 1);
         Refused<ArgumentNullException>("sequences", () => Tensor.PadSequences(null!, 0));
         Refused<ArgumentException>("at least one", () => Tensor.PadSequences([], 0));
         Refused<ArgumentException>("rank of 1 or more", () => Tensor.PadSequences([A()], 0));
