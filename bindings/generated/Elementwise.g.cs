@@ -3,6 +3,7 @@
 // </auto-generated>
 #nullable enable
 using System;
+using System.Runtime.CompilerServices;
 using Densor.Native;
 
 namespace Densor;
@@ -11,25 +12,25 @@ public abstract partial class Tensor
 {
     /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static void Add<T>(Operand left, Operand right, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Add, left, right, default, destination);
 
     /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static void Subtract<T>(Operand left, Operand right, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Subtract, left, right, default, destination);
 
     /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static void Multiply<T>(Operand left, Operand right, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Multiply, left, right, default, destination);
 
     /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
     /// <remarks>The destination has the result's exact shape and type, and any layout. It may overlap any input.</remarks>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static void Divide<T>(Operand left, Operand right, Tensor<T> destination) =>
         Elementwise.Into(ElementwiseOp.Divide, left, right, default, destination);
 
@@ -133,35 +134,39 @@ public abstract partial class Tensor
 public partial class Tensor<T>
 {
     /// <summary>Adds element by element. Integers wrap, and bool is OR. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
+    [OverloadResolutionPriority(-1)] // For a T in generic code. Any other scalar needs no tensor made of it.
     public static DenseTensor<T> operator +(Tensor<T> left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Add, left, right);
 
     /// <summary>Adds element by element. Integers wrap, and bool is OR. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static DenseTensor<T> operator +(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Add, left, right);
 
     /// <summary>Subtracts element by element. Integers wrap, and bool is refused. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
+    [OverloadResolutionPriority(-1)] // For a T in generic code. Any other scalar needs no tensor made of it.
     public static DenseTensor<T> operator -(Tensor<T> left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Subtract, left, right);
 
     /// <summary>Subtracts element by element. Integers wrap, and bool is refused. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static DenseTensor<T> operator -(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Subtract, left, right);
 
     /// <summary>Multiplies element by element. Integers wrap, and bool is AND. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
+    [OverloadResolutionPriority(-1)] // For a T in generic code. Any other scalar needs no tensor made of it.
     public static DenseTensor<T> operator *(Tensor<T> left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Multiply, left, right);
 
     /// <summary>Multiplies element by element. Integers wrap, and bool is AND. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static DenseTensor<T> operator *(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Multiply, left, right);
 
     /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
+    [OverloadResolutionPriority(-1)] // For a T in generic code. Any other scalar needs no tensor made of it.
     public static DenseTensor<T> operator /(Tensor<T> left, Tensor<T> right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
 
     /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>. The result is a new tensor.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote to <typeparamref name="T"/>, or a whole number is outside the result's range.</exception>
     public static DenseTensor<T> operator /(Tensor<T> left, Operand right) => Elementwise.Binary<T>(ElementwiseOp.Divide, left, right);
 
     /// <summary>Negates each element. Integers wrap, and bool is refused. The result is a new tensor.</summary>
@@ -178,7 +183,7 @@ public partial class Tensor<T>
         Elementwise.Into(ElementwiseOp.Abs, this, default, default, destination);
 
     /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or a whole number is outside the result's range, or the elements are bool.</exception>
     public DenseTensor<T> FloorDivide(Operand other) =>
         Elementwise.New<T>(ElementwiseOp.FloorDivide, this, other, default, like: this);
 
@@ -188,7 +193,7 @@ public partial class Tensor<T>
         Elementwise.Into(ElementwiseOp.FloorDivide, this, other, default, destination);
 
     /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or a whole number is outside the result's range, or the elements are bool.</exception>
     public DenseTensor<T> Remainder(Operand other) =>
         Elementwise.New<T>(ElementwiseOp.Remainder, this, other, default, like: this);
 
@@ -198,7 +203,7 @@ public partial class Tensor<T>
         Elementwise.Into(ElementwiseOp.Remainder, this, other, default, destination);
 
     /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
-    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or the elements are bool.</exception>
+    /// <exception cref="ArgumentException">The shapes do not broadcast, or the types do not promote, or a whole number is outside the result's range, or the elements are bool.</exception>
     public DenseTensor<T> Pow(Operand exponent) =>
         Elementwise.New<T>(ElementwiseOp.Pow, this, exponent, default, like: this);
 

@@ -182,6 +182,17 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>Checks the numbers among an operation's operands, and replaces the bytes of each by those in the lists' type.</summary>
+    public static void ConvertLists(ElementwiseOp elementwiseOp, ListEntry* entries, nuint entryCount, DType askedDType, ListTypes* types)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_convert_lists((uint)elementwiseOp, (nint)entries, entryCount, (uint)askedDType, (nint)types);
+        }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Copies with cast and change of layout. The source broadcasts to a destination.</summary>
     public static void Copy(scoped in Borrowed source, scoped in Borrowed result)
     {

@@ -2,7 +2,6 @@
 // Written by scripts/bindings from bindings/templates. Do not edit.
 // </auto-generated>
 #nullable enable
-using System.Runtime.CompilerServices;
 using Densor.Native;
 
 namespace Densor;
@@ -133,39 +132,19 @@ public abstract partial class TensorExpression
 public sealed partial class TensorExpression<T>
 {
     /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
-    public static TensorExpression<T> operator +(TensorExpression<T> left, Operand right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
-
-    /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
-    public static TensorExpression<T> operator +(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
+    public static TensorExpression<T> operator +(TensorExpression<T> left, Operand right) => Binary(ElementwiseOp.Add, left, right);
 
     /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
-    public static TensorExpression<T> operator -(TensorExpression<T> left, Operand right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
-
-    /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
-    public static TensorExpression<T> operator -(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
+    public static TensorExpression<T> operator -(TensorExpression<T> left, Operand right) => Binary(ElementwiseOp.Subtract, left, right);
 
     /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
-    public static TensorExpression<T> operator *(TensorExpression<T> left, Operand right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
-
-    /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
-    public static TensorExpression<T> operator *(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
+    public static TensorExpression<T> operator *(TensorExpression<T> left, Operand right) => Binary(ElementwiseOp.Multiply, left, right);
 
     /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
-    public static TensorExpression<T> operator /(TensorExpression<T> left, Operand right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
-
-    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
-    public static TensorExpression<T> operator /(TensorExpression<T> left, TensorExpression right) =>
-        TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
+    public static TensorExpression<T> operator /(TensorExpression<T> left, Operand right) => Binary(ElementwiseOp.Divide, left, right);
 
     /// <summary>Negates each element. Integers wrap, and bool is refused.</summary>
-    public static TensorExpression<T> operator -(TensorExpression<T> tensor) => new(ElementwiseOp.Negate, tensor, default, default, tensor?.Like);
+    public static TensorExpression<T> operator -(TensorExpression<T> tensor) => Of(ElementwiseOp.Negate, tensor, default, default, tensor?.Like);
 
     /// <summary>The magnitude of each element. The least signed integer wraps to itself.</summary>
     public TensorExpression<T> Abs() => Then<T>(ElementwiseOp.Abs);
@@ -173,20 +152,11 @@ public sealed partial class TensorExpression<T>
     /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
     public TensorExpression<T> FloorDivide(Operand other) => Then<T>(ElementwiseOp.FloorDivide, other);
 
-    /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-    public TensorExpression<T> FloorDivide(TensorExpression other) => Then<T>(ElementwiseOp.FloorDivide, other);
-
     /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
     public TensorExpression<T> Remainder(Operand other) => Then<T>(ElementwiseOp.Remainder, other);
 
-    /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-    public TensorExpression<T> Remainder(TensorExpression other) => Then<T>(ElementwiseOp.Remainder, other);
-
     /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
     public TensorExpression<T> Pow(Operand exponent) => Then<T>(ElementwiseOp.Pow, exponent);
-
-    /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
-    public TensorExpression<T> Pow(TensorExpression exponent) => Then<T>(ElementwiseOp.Pow, exponent);
 
     /// <summary>Rounds each element down.</summary>
     public TensorExpression<T> Floor() => Then<T>(ElementwiseOp.Floor);
@@ -230,164 +200,121 @@ public sealed partial class TensorExpression<T>
     /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Less(Operand other) => Then<bool>(ElementwiseOp.Less, other);
 
-    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-    public TensorExpression<bool> Less(TensorExpression other) => Then<bool>(ElementwiseOp.Less, other);
-
     /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
     public TensorExpression<bool> LessOrEqual(Operand other) => Then<bool>(ElementwiseOp.LessOrEqual, other);
-
-    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-    public TensorExpression<bool> LessOrEqual(TensorExpression other) => Then<bool>(ElementwiseOp.LessOrEqual, other);
 
     /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
     public TensorExpression<bool> Greater(Operand other) => Then<bool>(ElementwiseOp.Greater, other);
 
-    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-    public TensorExpression<bool> Greater(TensorExpression other) => Then<bool>(ElementwiseOp.Greater, other);
-
     /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
     public TensorExpression<bool> GreaterOrEqual(Operand other) => Then<bool>(ElementwiseOp.GreaterOrEqual, other);
-
-    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-    public TensorExpression<bool> GreaterOrEqual(TensorExpression other) => Then<bool>(ElementwiseOp.GreaterOrEqual, other);
 
     /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
     public TensorExpression<bool> Equal(Operand other) => Then<bool>(ElementwiseOp.Equal, other);
 
-    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
-    public TensorExpression<bool> Equal(TensorExpression other) => Then<bool>(ElementwiseOp.Equal, other);
-
     /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
     public TensorExpression<bool> NotEqual(Operand other) => Then<bool>(ElementwiseOp.NotEqual, other);
-
-    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
-    public TensorExpression<bool> NotEqual(TensorExpression other) => Then<bool>(ElementwiseOp.NotEqual, other);
 }
 
-// With a tensor or a scalar on the left. The priorities keep the eager forms first, and give a result the left tensor's type.
+// With an expression on the right, these suit better than the eager forms, and the result is an expression too.
+public partial class Tensor<T>
+{
+    /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
+    public static TensorExpression<T> operator +(Tensor<T> left, TensorExpression right) => TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
+
+    /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
+    public static TensorExpression<T> operator -(Tensor<T> left, TensorExpression right) => TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
+
+    /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
+    public static TensorExpression<T> operator *(Tensor<T> left, TensorExpression right) => TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
+
+    /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
+    public static TensorExpression<T> operator /(Tensor<T> left, TensorExpression right) => TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
+
+    /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> FloorDivide(TensorExpression other) => TensorExpression<T>.Of(ElementwiseOp.FloorDivide, this, other, default, like: this);
+
+    /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
+    public TensorExpression<T> Remainder(TensorExpression other) => TensorExpression<T>.Of(ElementwiseOp.Remainder, this, other, default, like: this);
+
+    /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
+    public TensorExpression<T> Pow(TensorExpression exponent) => TensorExpression<T>.Of(ElementwiseOp.Pow, this, exponent, default, like: this);
+
+    /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
+    public TensorExpression<bool> Less(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.Less, this, other, default, like: this);
+
+    /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
+    public TensorExpression<bool> LessOrEqual(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.LessOrEqual, this, other, default, like: this);
+
+    /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
+    public TensorExpression<bool> Greater(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.Greater, this, other, default, like: this);
+
+    /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
+    public TensorExpression<bool> GreaterOrEqual(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.GreaterOrEqual, this, other, default, like: this);
+
+    /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
+    public TensorExpression<bool> Equal(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.Equal, this, other, default, like: this);
+
+    /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
+    public TensorExpression<bool> NotEqual(TensorExpression other) => TensorExpression<bool>.Of(ElementwiseOp.NotEqual, this, other, default, like: this);
+}
+
 public static partial class TensorExtensions
 {
-    extension<T>(Tensor<T> x)
-    {
-        /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<T> operator +(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
-
-        /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<T> operator -(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
-
-        /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<T> operator *(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
-
-        /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
-        [OverloadResolutionPriority(-1)]
-        public static TensorExpression<T> operator /(Tensor<T> left, TensorExpression right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
-
-        /// <summary>Python's <c>//</c>: the quotient, rounded down. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-        public TensorExpression<T> FloorDivide(TensorExpression other) => new(ElementwiseOp.FloorDivide, x, other, default, like: x);
-
-        /// <summary>Python's <c>%</c>, which has the divisor's sign. An integer zero throws <see cref="DivideByZeroException"/>.</summary>
-        public TensorExpression<T> Remainder(TensorExpression other) => new(ElementwiseOp.Remainder, x, other, default, like: x);
-
-        /// <summary>Each element to a power. Integers wrap, and refuse a negative scalar.</summary>
-        public TensorExpression<T> Pow(TensorExpression exponent) => new(ElementwiseOp.Pow, x, exponent, default, like: x);
-
-        /// <summary>A mask of the elements that are less than the other operand. NaN never is.</summary>
-        public TensorExpression<bool> Less(TensorExpression other) => new(ElementwiseOp.Less, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are at most the other operand. NaN never is.</summary>
-        public TensorExpression<bool> LessOrEqual(TensorExpression other) => new(ElementwiseOp.LessOrEqual, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are greater than the other operand. NaN never is.</summary>
-        public TensorExpression<bool> Greater(TensorExpression other) => new(ElementwiseOp.Greater, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are at least the other operand. NaN never is.</summary>
-        public TensorExpression<bool> GreaterOrEqual(TensorExpression other) => new(ElementwiseOp.GreaterOrEqual, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are equal to the other operand. NaN never is.</summary>
-        public TensorExpression<bool> Equal(TensorExpression other) => new(ElementwiseOp.Equal, x, other, default, like: x);
-
-        /// <summary>A mask of the elements that are not equal to the other operand. NaN always is.</summary>
-        public TensorExpression<bool> NotEqual(TensorExpression other) => new(ElementwiseOp.NotEqual, x, other, default, like: x);
-    }
-
     extension<T>(TensorExpression<T>)
     {
         /// <summary>Adds element by element. Integers wrap, and bool is OR.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<T> operator +(Operand left, TensorExpression<T> right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
+        public static TensorExpression<T> operator +(Operand left, TensorExpression<T> right) => TensorExpression<T>.Binary(ElementwiseOp.Add, left, right);
 
         /// <summary>Subtracts element by element. Integers wrap, and bool is refused.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<T> operator -(Operand left, TensorExpression<T> right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
+        public static TensorExpression<T> operator -(Operand left, TensorExpression<T> right) => TensorExpression<T>.Binary(ElementwiseOp.Subtract, left, right);
 
         /// <summary>Multiplies element by element. Integers wrap, and bool is AND.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<T> operator *(Operand left, TensorExpression<T> right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
+        public static TensorExpression<T> operator *(Operand left, TensorExpression<T> right) => TensorExpression<T>.Binary(ElementwiseOp.Multiply, left, right);
 
         /// <summary>Divides element by element. This is true division: integers need a cast, or <c>FloorDivide</c>.</summary>
-        [OverloadResolutionPriority(-2)]
-        public static TensorExpression<T> operator /(Operand left, TensorExpression<T> right) =>
-            TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
+        public static TensorExpression<T> operator /(Operand left, TensorExpression<T> right) => TensorExpression<T>.Binary(ElementwiseOp.Divide, left, right);
     }
 
     extension(TensorExpression<bool>)
     {
         /// <summary>A mask of the elements that are true in both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator &(TensorExpression<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.And, left, right);
 
         /// <summary>A mask of the elements that are true in both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator &(TensorExpression<bool> left, Tensor<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.And, left, right);
 
         /// <summary>A mask of the elements that are true in both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator &(Tensor<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.And, left, right);
 
         /// <summary>A mask of the elements that are true in either or both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator |(TensorExpression<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Or, left, right);
 
         /// <summary>A mask of the elements that are true in either or both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator |(TensorExpression<bool> left, Tensor<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Or, left, right);
 
         /// <summary>A mask of the elements that are true in either or both of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator |(Tensor<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Or, left, right);
 
         /// <summary>A mask of the elements that are true in exactly one of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator ^(TensorExpression<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Xor, left, right);
 
         /// <summary>A mask of the elements that are true in exactly one of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator ^(TensorExpression<bool> left, Tensor<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Xor, left, right);
 
         /// <summary>A mask of the elements that are true in exactly one of two masks.</summary>
-        [OverloadResolutionPriority(-1)]
         public static TensorExpression<bool> operator ^(Tensor<bool> left, TensorExpression<bool> right) =>
             TensorExpression<bool>.Binary(ElementwiseOp.Xor, left, right);
 
         /// <summary>A mask of the elements that are false.</summary>
-        public static TensorExpression<bool> operator !(TensorExpression<bool> mask) => new(ElementwiseOp.Not, mask, default, default, mask?.Like);
+        public static TensorExpression<bool> operator !(TensorExpression<bool> mask) => TensorExpression<bool>.Of(ElementwiseOp.Not, mask, default, default, mask?.Like);
     }
 }

@@ -209,6 +209,27 @@ internal unsafe struct FileList
     public nuint Count;
 }
 
+/// <summary>A tensor, a scalar, or one number of a list, among the operands of a call.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ListEntry
+{
+    /// <summary>Which operand it is, or is part of.</summary>
+    public uint Operand;
+    /// <summary>1 for a tensor, and 0 for a number.</summary>
+    public uint IsTensor;
+    public DType DType;
+    /// <summary>A number's bytes.</summary>
+    public long Bits;
+}
+
+/// <summary>The types of a call whose lists have become tensors.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ListTypes
+{
+    public DType ListDType;
+    public DType ResultDType;
+}
+
 /// <summary>One of a list of tensors.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct ListedTensor

@@ -33,4 +33,7 @@ public abstract partial class TensorExpression
 
     /// <summary>At least the number of steps and of tensors, and within their limits. What is used twice may count twice.</summary>
     internal (int Steps, int Tensors) Size { get; }
+
+    /// <summary>An expression stands wherever an operand does. An eager call computes it in the same pass.</summary>
+    public static implicit operator Operand(TensorExpression? expression) => Operand.Defer(expression);
 }

@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using Densor.Native;
 
 namespace Densor;
@@ -6,13 +5,13 @@ namespace Densor;
 /// <summary>Element-wise operations that are recorded, to run in one pass over memory. <see cref="Tensor{T}.Lazy"/> begins one.</summary>
 /// <remarks>
 /// It is immutable, and reads its tensors when it is evaluated, so it can be kept and evaluated again, from any number of threads.
-/// The result has the bits of the same eager calls, but for a NaN's sign. Building one of more than 128 steps or 32 tensors throws <see cref="ArgumentException"/>;
-/// any other error is that of the eager call, and comes from <see cref="Evaluate()"/>.
+/// The result has the bits of the same eager calls, but for a NaN's sign. Building one of more than 128 steps or 32 tensors throws <see cref="ArgumentException"/>,
+/// as does a list that its step refuses. Any other error is that of the eager call, and comes from <see cref="Evaluate()"/>.
 /// </remarks>
 /// <typeparam name="T">The result's element type.</typeparam>
 public sealed partial class TensorExpression<T> : TensorExpression
 {
-    internal TensorExpression(ElementwiseOp op, in Term first, in Term second, in Term third, Tensor? like)
+    private TensorExpression(ElementwiseOp op, in Term first, in Term second, in Term third, Tensor? like)
         : base(op, Tensor.Numeric<T>(), first, second, third, like)
     {
     }
@@ -47,48 +46,30 @@ public sealed partial class TensorExpression<T> : TensorExpression
     /// <inheritdoc cref="Tensor{T}.Clamp(Operand, Operand)"/>
     public TensorExpression<T> Clamp(Operand min = default, Operand max = default) => Clamp<T>(min, max);
 
-    /// <inheritdoc cref="Tensor{T}.Clamp(Operand, Operand)"/>
-    [OverloadResolutionPriority(-1)]
-    public TensorExpression<T> Clamp(TensorExpression? min, Operand max = default) => Clamp<T>(min, max);
-
-    /// <inheritdoc cref="Tensor{T}.Clamp(Operand, Operand)"/>
-    [OverloadResolutionPriority(-1)]
-    public TensorExpression<T> Clamp(Operand min = default, TensorExpression? max = null) => Clamp<T>(min, max);
-
-    /// <inheritdoc cref="Tensor{T}.Clamp(Operand, Operand)"/>
-    [OverloadResolutionPriority(-2)]
-    public TensorExpression<T> Clamp(TensorExpression? min, TensorExpression? max) => Clamp<T>(min, max);
-
     /// <inheritdoc cref="Tensor{T}.Clamp{TOut}(Operand, Operand)"/>
     public TensorExpression<TOut> Clamp<TOut>(Operand min = default, Operand max = default) => Then<TOut>(ElementwiseOp.Clamp, min, max);
-
-    /// <inheritdoc cref="Tensor{T}.Clamp{TOut}(Operand, Operand)"/>
-    [OverloadResolutionPriority(-1)]
-    public TensorExpression<TOut> Clamp<TOut>(TensorExpression? min, Operand max = default) => Then<TOut>(ElementwiseOp.Clamp, min, max);
-
-    /// <inheritdoc cref="Tensor{T}.Clamp{TOut}(Operand, Operand)"/>
-    [OverloadResolutionPriority(-1)]
-    public TensorExpression<TOut> Clamp<TOut>(Operand min = default, TensorExpression? max = null) => Then<TOut>(ElementwiseOp.Clamp, min, max);
-
-    /// <inheritdoc cref="Tensor{T}.Clamp{TOut}(Operand, Operand)"/>
-    [OverloadResolutionPriority(-2)]
-    public TensorExpression<TOut> Clamp<TOut>(TensorExpression? min, TensorExpression? max) => Then<TOut>(ElementwiseOp.Clamp, min, max);
 
     /// <inheritdoc cref="Tensor{T}.Normalize{TOut}(Operand, Operand)"/>
     public TensorExpression<TOut> Normalize<TOut>(Operand mean, Operand std) => Then<TOut>(ElementwiseOp.Normalize, mean, std);
 
-    /// <inheritdoc cref="Tensor{T}.Normalize{TOut}(Operand, Operand)"/>
-    public TensorExpression<TOut> Normalize<TOut>(TensorExpression mean, Operand std) => Then<TOut>(ElementwiseOp.Normalize, mean, std);
+    /// <summary>The step for any operands. Lists become tensors here, where the other operands' types are known.</summary>
+    internal static TensorExpression<T> Of(ElementwiseOp op, in Term first, in Term second, in Term third, Tensor? like)
+    {
+        if (!first.IsList && !second.IsList && !third.IsList)
+        {
+            return new(op, first, second, third, like);
+        }
 
-    /// <inheritdoc cref="Tensor{T}.Normalize{TOut}(Operand, Operand)"/>
-    public TensorExpression<TOut> Normalize<TOut>(Operand mean, TensorExpression std) => Then<TOut>(ElementwiseOp.Normalize, mean, std);
-
-    /// <inheritdoc cref="Tensor{T}.Normalize{TOut}(Operand, Operand)"/>
-    public TensorExpression<TOut> Normalize<TOut>(TensorExpression mean, TensorExpression std) => Then<TOut>(ElementwiseOp.Normalize, mean, std);
+        Span<Term> terms = [first, second, third];
+        return Lists.Convert(op, terms, Tensor.Numeric<T>()) == DTypes.Of<T>()
+            ? new(op, terms[0], terms[1], terms[2], like)
+            : TensorExpression<float>.Of(op, terms[0], terms[1], terms[2], like).To<T>();
+    }
 
     /// <summary>The step for an operator.</summary>
-    internal static TensorExpression<T> Binary(ElementwiseOp op, in Term left, in Term right) => new(op, left, right, default, Term.Shaped(left, right));
+    internal static TensorExpression<T> Binary(ElementwiseOp op, in Term left, in Term right) => Of(op, left, right, default, Term.Shaped(left, right));
 
     /// <summary>The step for a method.</summary>
-    internal TensorExpression<TOut> Then<TOut>(ElementwiseOp op, in Term second = default, in Term third = default) => new(op, this, second, third, Like);
+    private TensorExpression<TOut> Then<TOut>(ElementwiseOp op, in Term second = default, in Term third = default) =>
+        TensorExpression<TOut>.Of(op, this, second, third, Like);
 }

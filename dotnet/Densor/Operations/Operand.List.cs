@@ -7,14 +7,27 @@ namespace Densor;
 [CollectionBuilder(typeof(Operand), nameof(Create))]
 public readonly partial struct Operand
 {
-    /// <summary>The values rounded to <c>float</c>, as a tensor of rank 1. A collection expression calls this.</summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public static Operand Create(ReadOnlySpan<double> values) => values.ToTensor().To<float>();
+    /// <summary>The scalars of a list.</summary>
+    internal Operand[]? List => Deferred as Operand[];
 
-    /// <summary>The values of an operand that holds a tensor of <c>float</c>. It tells C# the element type of a collection expression.</summary>
-    /// <exception cref="InvalidOperationException">The operand holds something else.</exception>
+    /// <summary>A list of scalars, which runs along the last axis. A collection expression calls this.</summary>
+    /// <remarks>It has the highest kind of its elements and no width, and each element converts as a scalar does.</remarks>
+    /// <exception cref="ArgumentException">An element is no scalar.</exception>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    public IEnumerator<double> GetEnumerator() => Tensor is Tensor<float> values
-        ? ((IEnumerable<double>)values.To<double>()).GetEnumerator()
-        : throw new InvalidOperationException("Only an operand that holds a tensor of float can be enumerated.");
+    public static Operand Create(ReadOnlySpan<Operand> values)
+    {
+        for (int i = 0; i < values.Length; i++)
+        {
+            if (values[i].DType == 0)
+            {
+                throw Errors.Argument($"element {i} of the list is no number; for more axes, make a tensor with ToTensor or Tensor.Stack", nameof(values));
+            }
+        }
+
+        return values.IsEmpty ? (Operand)ReadOnlySpan<float>.Empty : Defer(values.ToArray());
+    }
+
+    /// <summary>The scalars of an operand that was written as a list; nothing for any other. The compiler needs it for such lists.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public IEnumerator<Operand> GetEnumerator() => (List ?? []).AsEnumerable().GetEnumerator();
 }

@@ -35,6 +35,7 @@ pub fn inventory() -> RustInventory {
         exports::generation::register,
         exports::image_files::register,
         exports::index::register,
+        exports::list::register,
         exports::maps::register,
         exports::matmul::register,
         exports::runtime::register,

@@ -100,6 +100,7 @@ internal sealed class Forms<T, TOut>(Case item)
     {
         name = name.Replace("_", "", StringComparison.Ordinal);
         object Call(object target, object[] arguments) => target.GetType().GetMethods()
+            .Where(method => !method.ReturnType.IsAssignableTo(typeof(TensorExpression)))
             .Single(method => method.Name.Equals(name, StringComparison.OrdinalIgnoreCase) && method.GetParameters().Length == arguments.Length)
             .Invoke(target, BindingFlags.DoNotWrapExceptions, null, arguments, null)!;
         return name.StartsWith("is", StringComparison.Ordinal)

@@ -90,7 +90,7 @@ internal sealed class Twin<T> : Twin
             15 or 16 when mask is not null => Of(() => Tensor.Where(mask.Eager, x, same.Eager), Tensor.Where(mask.Lazy, e, same.Lazy)),
             17 when mask is not null => Twin<bool>.Of(() => !(mask.Eager & masks[0].Eager) ^ (mask.Eager | masks[^1].Eager), !(mask.Lazy & masks[0].Lazy) ^ (mask.Lazy | masks[^1].Lazy)),
             < 22 => kind.GrowFrom(this, random, other, third),
-            _ => Method(random.Pick(Methods), plain, other),
+            _ => Method(random.Pick(Methods), random.Next(2) == 0 ? (plain, plain) : (other.Eager, other.Lazy)),
         };
     }
 
@@ -180,14 +180,10 @@ internal sealed class Twin<T> : Twin
         return Tensor.FromMemory(memory, shape, strides, offset);
     }
 
-    private Twin? Method(MethodInfo method, Operand plain, Twin other)
+    private Twin? Method(MethodInfo method, (Operand Eager, Operand Lazy) other)
     {
-        (object[] eager, object[] lazy) = method.GetParameters() switch
-        {
-            [] => ([], []),
-            [var only] when only.ParameterType == typeof(Operand) => ([plain], [plain]),
-            _ => (new object[] { (Operand)other.Eager }, new object[] { other.Lazy }),
-        };
+        bool unary = method.GetParameters() is [];
+        object[] eager = unary ? [] : [other.Eager], lazy = unary ? [] : [other.Lazy];
         MethodInfo counterpart = typeof(Tensor<T>).GetMethod(method.Name, [.. eager.Select(_ => typeof(Operand))])!;
         object Call() => counterpart.Invoke(_eager, BindingFlags.DoNotWrapExceptions, null, eager, null)!;
         object? expression = method.Invoke(_lazy, lazy);

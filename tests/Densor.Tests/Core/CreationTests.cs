@@ -78,16 +78,4 @@ public class CreationTests
         Assert.Throws<ArgumentNullException>(() => Tensor.FromMemory((int[])null!, [0]));
         Assert.Throws<ArgumentNullException>(() => ((string[])null!).ToTensor<object>());
     }
-
-    [Fact]
-    public void AListOfDoubles_IsAnOperandOfFloats()
-    {
-        DenseTensor<byte> x = A(2, 3).To<byte>();
-        Assert.Equal(
-            x.Normalize<double>(new[] { 0.485f, 0.456f, 0.406f }, new[] { 0.229f, 0.224f, 1 }).ToArray(),
-            x.Normalize<double>([0.485, 0.456, 0.406], [0.229f, 0.224f, 1]).ToArray());
-        Holds(A(2, 2).To<float>().Clamp(null, [1, 2.5]), [2, 2], 0, 1, 1, 2.5f);
-        Operand list = [0.1, 2];
-        Assert.Equal<double[]>([0.1f, 2], [.. list]);
-    }
 }

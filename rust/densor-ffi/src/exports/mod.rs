@@ -13,6 +13,7 @@ pub mod fuse;
 pub mod generation;
 pub mod image_files;
 pub mod index;
+pub mod list;
 pub mod maps;
 pub mod matmul;
 pub mod runtime;

@@ -31,5 +31,5 @@ pub(crate) use kernel::rule;
 pub use matrix::{Matrix, MatrixMut};
 pub use pick::*;
 pub use products::{Product, Products};
-pub use program::{Input, Program, Value};
+pub use program::{Handle, Input, Program, Value};
 pub use temporary::{Temporary, write_apart};

@@ -10,6 +10,7 @@ mod elementwise;
 pub mod fuse;
 pub mod image;
 pub mod index;
+pub mod list;
 pub mod maps;
 pub mod matmul;
 mod operand;
