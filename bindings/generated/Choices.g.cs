@@ -96,3 +96,17 @@ namespace Densor.Vision
         EndToEnd = 2,
     }
 }
+
+namespace Densor.Vision
+{
+    /// <summary>What the bytes of a YUV frame mean.</summary>
+    public enum YuvSpace
+    {
+        /// <summary>Webcams, standard-definition video and OpenCV: luma is from 16 to 235.</summary>
+        Bt601 = 0,
+        /// <summary>HD video: luma is from 16 to 235.</summary>
+        Bt709 = 1,
+        /// <summary>Android's cameras and JPEG: luma is from 0 to 255.</summary>
+        Bt601Full = 2,
+    }
+}

@@ -9,7 +9,8 @@ public class LayerTests
     private static readonly string[] RustLayers =
     [
         "types tuning", "math", "layout", "cpu", "memory", "engine", "ops/elementwise ops/operand", "ops/axis ops/index ops/progression ops/row",
-        "ops/image ops/boxes ops/maps ops/signal ops/random ops/matmul", "ops/table", "ops/call ops/call_axis", "ops/fuse ops/list ops/triangle", "npy api", "lib",
+        "ops/image ops/boxes ops/maps ops/signal ops/random ops/matmul",
+        "ops/colour ops/geometry ops/regions", "ops/draw", "ops/table", "ops/call ops/call_axis", "ops/fuse ops/list ops/triangle", "npy api", "lib",
     ];
 
     /// <summary>The same. The dot is the project's own folder, where the parts of a partial class count too.</summary>

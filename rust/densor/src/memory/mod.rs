@@ -5,6 +5,7 @@ mod plane;
 mod scratch;
 mod shared_slice;
 mod snapshot;
+mod span;
 mod view;
 
 pub use output::*;
@@ -12,4 +13,5 @@ pub use plane::*;
 pub use scratch::*;
 pub use shared_slice::*;
 pub use snapshot::*;
+pub use span::*;
 pub use view::*;

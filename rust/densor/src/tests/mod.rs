@@ -8,6 +8,7 @@ mod axis_model;
 mod boxes;
 mod copy;
 mod elementwise;
+mod geometry;
 mod index;
 mod maps;
 mod matmul;

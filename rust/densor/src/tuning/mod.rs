@@ -5,6 +5,7 @@ mod audio;
 mod axis;
 mod detection;
 mod engine;
+mod geometry;
 mod matmul;
 mod vision;
 
@@ -12,5 +13,6 @@ pub use audio::*;
 pub use axis::*;
 pub use detection::*;
 pub use engine::*;
+pub use geometry::*;
 pub use matmul::*;
 pub use vision::*;

@@ -10,6 +10,7 @@ mod rows;
 mod taps;
 
 pub use filter::Filter;
+pub(crate) use pixels::{Order, image_shape};
 pub use preprocess::{Placement, Preprocessing, preprocess};
 pub use resize::resize;
 pub use rows::ImageRows;
