@@ -7,6 +7,8 @@ using BoxFormat = Densor.Vision.BoxFormat;
 using ColorMode = Densor.Vision.ColorMode;
 using ImageFileFormat = Densor.Vision.ImageFileFormat;
 using Interpolation = Densor.Vision.Interpolation;
+using KaldiWindow = Densor.Audio.KaldiWindow;
+using MelScale = Densor.Audio.MelScale;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
 
@@ -142,6 +144,17 @@ internal static unsafe class Kernels
             status = Interop.densor_check((nint)(&viewPinned), destination);
         }
         GC.KeepAlive(view.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Refuses rates outside the limits.</summary>
+    public static void CheckRates(long fromRate, long toRate)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_check_rates(fromRate, toRate);
+        }
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -755,6 +768,48 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>The sounds whose frames have these spectra.</summary>
+    public static void Istft(scoped in Borrowed spectra, long fftSize, long hopLength, scoped in Borrowed window, long length, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* spectraData = &spectra.Data)
+        fixed (byte* windowData = &window.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom spectraLayout;
+            Descriptor spectraPinned;
+            spectra.Describe(spectraData, (nint*)&spectraLayout, &spectraPinned);
+            LayoutRoom windowLayout;
+            Descriptor windowPinned;
+            window.Describe(windowData, (nint*)&windowLayout, &windowPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_istft((nint)(&spectraPinned), fftSize, hopLength, (nint)(&windowPinned), length, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(spectra.Owner);
+        GC.KeepAlive(window.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The sounds whose frames have these spectra.</summary>
+    public static DenseTensor<T1> Istft<T1>(scoped in Borrowed spectra, long fftSize, long hopLength, scoped in Borrowed window, long length, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Istft(spectra, fftSize, hopLength, window, length, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Evenly spaced values, both ends included.</summary>
     public static void Linspace(double start, double stop, nuint count, scoped in Borrowed result)
     {
@@ -1062,6 +1117,43 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>The ends of the pieces of a sound that is cut at its pauses.</summary>
+    public static void Pauses(scoped in Borrowed wave, long maxSamples, scoped in Borrowed ends)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* waveData = &wave.Data)
+        fixed (byte* endsData = &ends.Data)
+        {
+            LayoutRoom waveLayout;
+            Descriptor wavePinned;
+            wave.Describe(waveData, (nint*)&waveLayout, &wavePinned);
+            LayoutRoom endsLayout;
+            Output endsPinned;
+            ends.Describe(endsData, (nint*)&endsLayout, &endsPinned);
+            status = Interop.densor_pauses((nint)(&wavePinned), maxSamples, (nint)(&endsPinned));
+        }
+        GC.KeepAlive(wave.Owner);
+        GC.KeepAlive(ends.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The ends of the pieces of a sound that is cut at its pauses.</summary>
+    public static DenseTensor<T1> Pauses<T1>(scoped in Borrowed wave, long maxSamples, Layout likeLayout = default)
+    {
+        var ends = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Pauses(wave, maxSamples, ends.Borrow<T1>());
+        }
+        finally
+        {
+            ends.Unpin();
+        }
+
+        return (ends.Result<T1>());
+    }
+
     /// <summary>Checks the settings of mel features, and builds their tables.</summary>
     public static void PrepareFeatures(FeatureSettings* settings)
     {
@@ -1175,6 +1267,43 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>Gives the next results of a sound, from all its samples after the dropped ones, and moves the progress on.</summary>
+    public static void ResamplePiece(scoped in Borrowed kept, long fromRate, long toRate, ResampleProgress* progress, byte isLast, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* keptData = &kept.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom keptLayout;
+            Descriptor keptPinned;
+            kept.Describe(keptData, (nint*)&keptLayout, &keptPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_resample_piece((nint)(&keptPinned), fromRate, toRate, (nint)progress, isLast, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(kept.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Gives the next results of a sound, from all its samples after the dropped ones, and moves the progress on.</summary>
+    public static DenseTensor<T1> ResamplePiece<T1>(scoped in Borrowed kept, long fromRate, long toRate, ResampleProgress* progress, byte isLast, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ResamplePiece(kept, fromRate, toRate, progress, isLast, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Resizes an image to the size of the destination.</summary>
     public static void Resize(scoped in Borrowed image, Resampling resampling, scoped in Borrowed destination)
     {
@@ -1255,6 +1384,48 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>The spectra of each sound's frames.</summary>
+    public static void Stft(scoped in Borrowed waves, long fftSize, long hopLength, scoped in Borrowed window, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* wavesData = &waves.Data)
+        fixed (byte* windowData = &window.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom wavesLayout;
+            Descriptor wavesPinned;
+            waves.Describe(wavesData, (nint*)&wavesLayout, &wavesPinned);
+            LayoutRoom windowLayout;
+            Descriptor windowPinned;
+            window.Describe(windowData, (nint*)&windowLayout, &windowPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_stft((nint)(&wavesPinned), fftSize, hopLength, (nint)(&windowPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(waves.Owner);
+        GC.KeepAlive(window.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The spectra of each sound's frames.</summary>
+    public static DenseTensor<T1> Stft<T1>(scoped in Borrowed waves, long fftSize, long hopLength, scoped in Borrowed window, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Stft(waves, fftSize, hopLength, window, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Gives the probability of each token.</summary>
     public static void TokenProbabilities(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, scoped in Borrowed result)
     {
@@ -1325,6 +1496,38 @@ internal static unsafe class Kernels
         try
         {
             Triangle(source, diagonal, upper, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>A periodic window.</summary>
+    public static void Window(WindowCurve windowCurve, long length, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_window((uint)windowCurve, length, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>A periodic window.</summary>
+    public static DenseTensor<T1> Window<T1>(WindowCurve windowCurve, long length, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Window(windowCurve, length, result.Borrow<T1>());
         }
         finally
         {

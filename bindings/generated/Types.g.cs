@@ -7,6 +7,8 @@ using BoxFormat = Densor.Vision.BoxFormat;
 using ColorMode = Densor.Vision.ColorMode;
 using ImageFileFormat = Densor.Vision.ImageFileFormat;
 using Interpolation = Densor.Vision.Interpolation;
+using KaldiWindow = Densor.Audio.KaldiWindow;
+using MelScale = Densor.Audio.MelScale;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
 
@@ -132,8 +134,7 @@ internal enum FeatureKind : uint
 {
     Whisper = 0,
     Kaldi = 1,
-    Htk = 2,
-    Slaney = 3,
+    MelSpectrogram = 2,
 }
 
 /// <summary>What a descriptor stands for.</summary>
@@ -168,6 +169,13 @@ internal enum Status : byte
     NotAllocated = 9,
 }
 
+/// <summary>A periodic window.</summary>
+internal enum WindowCurve : uint
+{
+    Hann = 0,
+    Hamming = 1,
+}
+
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct Descriptor
@@ -196,6 +204,8 @@ internal unsafe struct FeatureSettings
     public long HopLength;
     public long Mels;
     public FeatureKind FeatureKind;
+    public MelScale MelScale;
+    public KaldiWindow KaldiWindow;
 }
 
 /// <summary>A list of files, and the function that moves their bytes.</summary>
@@ -275,6 +285,16 @@ internal unsafe struct Placement
     public uint Framed;
     /// <summary>The size of the input, which zeros make up.</summary>
     public uint Output;
+}
+
+/// <summary>How far a sound that comes in pieces has got.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ResampleProgress
+{
+    /// <summary>The samples that no later result reads.</summary>
+    public nuint Dropped;
+    /// <summary>The results so far.</summary>
+    public nuint Given;
 }
 
 /// <summary>How a token is drawn.</summary>

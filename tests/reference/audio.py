@@ -1,4 +1,4 @@
-"""Records what torchaudio and transformers make of seeded sounds, in audio.jsonl and audio.npy.
+"""Records what PyTorch, torchaudio and transformers make of seeded sounds, in audio.jsonl and audio.npy.
 
 A case keeps the results at some positions of the time axis: both ends, and a spread between them.
 """
@@ -6,7 +6,7 @@ A case keeps the results at some positions of the time axis: both ends, and a sp
 import json
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from transformers import WhisperFeatureExtractor
 
 HERE = Path(__file__).parent
 Case = tuple[str, list[Any], str, list[int]]
+WINDOWS: dict[str, Callable[[int], torch.Tensor]] = {"hann": torch.hann_window, "hamming": torch.hamming_window}
 
 
 def sound(kind: str, shape: list[int]) -> torch.Tensor:
@@ -76,8 +77,54 @@ def cases() -> Iterator[Case]:
     for size, hop in ((2, 1), (3, 2), (94, 500), (254, 3), (4096, 1024)):
         yield "mel", [1500, size, hop, 12, "slaney"], "noise", [5000]
 
+    for kind in ("noise", "ones", "voice", "pcm"):
+        yield "kaldi", [80, 16000, "hamming"], kind, [16000]
+    yield "kaldi", [23, 8000, "hamming"], "fading", [2, 3000]
+    yield "kaldi", [4, 100, "hamming"], "noise", [50]
+    yield from spectrum_cases()
+
+
+def spectrum_cases() -> Iterator[Case]:
+    """The settings are the window's curve and length, the FFT's size, the hop, and for istft the result's length."""
+    for curve in WINDOWS:
+        for length in (1, 2, 7, 400, 5001):
+            yield "window", [curve, length], "silence", [0]
+
+    yield "stft", ["hann", 400, 400, 160], "voice", [16000]
+    yield "stft", ["hamming", 101, 101, 25], "noise", [2, 3000]
+    yield "stft", ["hann", 25, 64, 10], "fading", [2, 2, 640]
+    yield "stft", ["hamming", 20, 33, 50], "square", [2500]
+    yield "stft", ["hann", 1, 2, 1], "noise", [2]
+    for length in (32, 33):
+        yield "stft", ["hann", 64, 64, 16], "noise", [length]
+
+    # Noise is the spectrum of no sound, so these also show what is done with frames that disagree.
+    yield "istft", ["hann", 400, 400, 160, 16000], "noise", [201, 101, 2]
+    yield "istft", ["hann", 4096, 4096, 1024, 70000], "noise", [2049, 70, 2]
+    yield "istft", ["hamming", 101, 101, 25, 2990], "noise", [2, 51, 120, 2]
+    yield "istft", ["hann", 25, 64, 10, 645], "fading", [2, 2, 33, 65, 2]
+    yield "istft", ["hamming", 2, 2, 1, 9], "noise", [2, 9, 2]
+    for length in (1, 50, 144, 160, 170):  # Cut, whole, into the last frame's tail, and past it.
+        yield "istft", ["hamming", 32, 32, 16, length], "noise", [17, 10, 2]
+    yield "istft", ["hann", 32, 32, 32, 200], "noise", [17, 10, 2]
+
+
+def compute_spectrum(operation: str, settings: list[Any], values: torch.Tensor) -> torch.Tensor:
+    window = WINDOWS[settings[0]](settings[1])
+    if operation == "window":
+        return window
+    size, hop = settings[2:4]
+    if operation == "stft":
+        clips = values.reshape(-1, values.shape[-1])
+        spectra = torch.view_as_real(torch.stft(clips, size, hop, len(window), window, return_complex=True))
+        return spectra.reshape(*values.shape[:-1], *spectra.shape[1:])
+    spectra = torch.view_as_complex(values.reshape(-1, *values.shape[-3:]))
+    return torch.istft(spectra, size, hop, len(window), window, length=settings[4]).reshape(*values.shape[:-3], -1)
+
 
 def compute(operation: str, settings: list[Any], waves: torch.Tensor) -> torch.Tensor:
+    if operation in ("window", "stft", "istft"):
+        return compute_spectrum(operation, settings, waves)
     if operation == "resample":
         return torchaudio.functional.resample(waves, *settings)
     if operation == "mel":
@@ -92,13 +139,13 @@ def compute(operation: str, settings: list[Any], waves: torch.Tensor) -> torch.T
         extractor = WhisperFeatureExtractor(feature_size=settings[0])
         features = extractor(list(clips.numpy()), sampling_rate=16000, return_tensors="pt").input_features
     else:
-        fbank = torchaudio.compliance.kaldi.fbank
-        features = torch.stack([fbank(x[None], num_mel_bins=settings[0], sample_frequency=settings[1]) for x in clips])
+        options = dict(zip(("num_mel_bins", "sample_frequency", "window_type"), settings, strict=False))
+        features = torch.stack([torchaudio.compliance.kaldi.fbank(clip[None], **options) for clip in clips])
     return features.reshape(*waves.shape[:-1], *features.shape[1:])
 
 
 def positions(operation: str, length: int, samples: int) -> list[int]:
-    ends, spread = (20, 40) if operation == "resample" else (2, 5)
+    ends, spread = (20, 40) if operation in ("resample", "window", "istft") else (2, 5)
     picked = {*range(ends), *range(length - ends, length), *(length * i // spread for i in range(spread))}
     if operation == "whisper":  # Where the sound meets its padding.
         picked |= {samples // 160 + i for i in range(4)}
@@ -106,7 +153,7 @@ def positions(operation: str, length: int, samples: int) -> list[int]:
 
 
 def main() -> None:
-    warnings.filterwarnings("ignore", "At least one mel filter")
+    warnings.filterwarnings("ignore", "At least one mel filter|The length of signal is shorter")
     lines: list[dict[str, Any]] = []
     values: list[torch.Tensor] = []
     for operation, settings, kind, shape in cases():
@@ -117,7 +164,7 @@ def main() -> None:
         except (AssertionError, RuntimeError) as refusal:
             print(f"refused: {line}: {refusal}")
             continue
-        axis = -2 if operation == "kaldi" else -1
+        axis = -2 if operation in ("kaldi", "stft") else -1
         picked = positions(operation, result.shape[axis], shape[-1])
         line |= {"result": list(result.shape), "positions": picked, "offset": sum(map(len, values))}
         values.append(result.movedim(axis, 0)[picked].flatten())

@@ -104,11 +104,12 @@ public sealed class FeatureTests
         }
 
         Refused<ArgumentException>("hopLength is 0,", () => AudioFeatures.MelSpectrogram(16000, 400, 0, 80));
-        Refused<ArgumentException>("Htk", () => AudioFeatures.MelSpectrogram(16000, 400, 160, 80, (MelScale)2));
+        Refused<ArgumentException>("2 is not a MelScale", () => AudioFeatures.MelSpectrogram(16000, 400, 160, 80, (MelScale)2));
+        Refused<ArgumentException>("2 is not a KaldiWindow", () => AudioFeatures.KaldiFbank(window: (KaldiWindow)2));
         Refused<ArgumentException>("Split(480000", () => AudioFeatures.Whisper().Run(new DenseTensor<float>(480001)));
         Refused<ArgumentException>("rank 0", () => AudioFeatures.Whisper().Run(1f));
         Refused<ArgumentException>("rank 33", () => AudioFeatures.Whisper().Run(new DenseTensor<float>([.. Enumerable.Repeat(1, 32)])));
-        Refused<ArgumentException>("more than", () => AudioFeatures.Whisper().Run(new DenseTensor<float>([10000, 1])));
+        Refused<ArgumentException>("more than", () => AudioFeatures.Whisper().Run(new DenseTensor<float>([10000, 1, 1])));
         Refused<ArgumentException>("the result has shape [80, 3000]", () => AudioFeatures.Whisper().Run(new DenseTensor<float>(9), new DenseTensor<float>([3000, 80])));
     }
 }

@@ -36,6 +36,16 @@ public sealed class ResampleTests
     public void Results_DependOnValuesAlone(int from, int to) =>
         Sounds.DependsOnValuesAlone(Sounds.Make("noise", 2, 3, 20011), waves => waves.Resample(from, to), (waves, into) => waves.Resample(from, to, into));
 
+    /// <summary>The whole filter has 12 million weights. Were they all applied, this would take an hour.</summary>
+    [Theory]
+    [InlineData(1_000_000)]
+    [InlineData(80_000)]
+    public void ShortSounds_CostOnlyTheirSamples(int from)
+    {
+        DenseTensor<float> waves = Sounds.Make("noise", 50_000, 4, 1);
+        Sounds.Near([.. waves.Select(sample => Model([sample], 0, from, 1))], waves.Resample(from, 1), _ => 1e-11, from);
+    }
+
     [Fact]
     public void EmptyAxes_Stay()
     {

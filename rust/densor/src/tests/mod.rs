@@ -18,6 +18,8 @@ mod operation_model;
 mod pool;
 mod races;
 mod random;
+mod signal;
+mod signal_model;
 mod test_tensor;
 mod wide_elements;
 

@@ -1,6 +1,5 @@
 //! Triangular filters that sum a spectrum's bins into mels. Each stores only the bins under its triangle.
 
-use super::recipe::{FeatureKind, Recipe};
 use std::ops::Range;
 
 /// The frames that go through the filters together, one in each lane of a vector.
@@ -8,6 +7,17 @@ pub const FRAMES: usize = 8;
 
 /// Slaney's scale is linear up to this many Hz, which is this many mels, and then grows by 6.4 in every 27.
 const KNEE: (f64, f64) = (1000.0, 15.0);
+
+/// How filters are spaced and scaled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// torchaudio's default.
+    Htk,
+    /// Slaney's scale and normalisation.
+    Slaney,
+    /// Straight in mels, not in Hz. They start at 20 Hz, and leave out the last bin.
+    Kaldi,
+}
 
 pub struct Filters {
     /// The bins of each filter. There is at least one, so that NaN reaches every mel, as in a dense product.
@@ -17,20 +27,16 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub fn new(recipe: &Recipe) -> Self {
-        let Recipe { kind, rate, fft_size, mels, .. } = *recipe;
+    pub fn new(scale: Scale, rate: usize, fft_size: usize, mels: usize) -> Self {
         // torchaudio rounds the Nyquist frequency down, and puts the last bin there even if the FFT's size is odd.
         let top = (rate / 2) as f64;
-        let hertz = (0..recipe.bins()).map(|bin| top * bin as f64 / (fft_size / 2) as f64);
+        let hertz = (0..=fft_size / 2).map(|bin| top * bin as f64 / (fft_size / 2) as f64);
         let spaced =
             |low: f64, high: f64| (0..mels + 2).map(move |i| low + (high - low) * i as f64 / (mels + 1) as f64);
-        match kind {
-            FeatureKind::Htk => Self::triangles(hertz, spaced(0.0, htk_mel(top)).map(htk_hertz), false),
-            FeatureKind::Whisper | FeatureKind::Slaney => {
-                Self::triangles(hertz, spaced(0.0, slaney_mel(top)).map(slaney_hertz), true)
-            }
-            // Kaldi's are straight in mels, not in Hz. They start at 20 Hz, and leave out the last bin.
-            FeatureKind::Kaldi => {
+        match scale {
+            Scale::Htk => Self::triangles(hertz, spaced(0.0, htk_mel(top)).map(htk_hertz), false),
+            Scale::Slaney => Self::triangles(hertz, spaced(0.0, slaney_mel(top)).map(slaney_hertz), true),
+            Scale::Kaldi => {
                 let places = (0..fft_size / 2).map(|bin| htk_mel((rate * bin) as f64 / fft_size as f64));
                 Self::triangles(places, spaced(htk_mel(20.0), htk_mel(rate as f64 / 2.0)), false)
             }

@@ -7,6 +7,10 @@ use std::ops::RangeInclusive;
 
 /// The highest rate in Hz. It bounds the tables.
 pub const MAX_RATE: usize = 1_000_000;
+/// A last axis of at most so many is taken for channels,
+const MOST_CHANNELS: usize = 8;
+/// if the axis before it has at least so many.
+const FEWEST_SAMPLES: usize = 64;
 
 /// An argument that is within its limits.
 pub fn within(name: &str, value: i64, limits: RangeInclusive<usize>) -> Result<usize> {
@@ -20,6 +24,19 @@ pub fn samples_and_batch<'a>(waves: &Layout<'a>) -> Result<(usize, &'a [usize])>
     match waves.dims() {
         [batch @ .., samples] => Ok((*samples, batch)),
         [] => Err(argument("the waves have rank 0, but need a last axis of samples")),
+    }
+}
+
+/// Refuses sounds whose channels seem to be interleaved, as files and microphones give them.
+pub fn check_channels_first(waves: &Layout) -> Result<()> {
+    match *waves.dims() {
+        [.., samples, channels] if channels <= MOST_CHANNELS && samples >= FEWEST_SAMPLES => Err(argument(format!(
+            "the waves have shape {:?}, which looks like {samples} samples of {channels} interleaved channels, but \
+             samples belong on the last axis; call Transpose(-1, -2), or Mean(axis: -1) for one channel. If the \
+             sounds really are so short, add an axis with Unsqueeze(-2)",
+            waves.dims()
+        ))),
+        _ => Ok(()),
     }
 }
 
