@@ -5,39 +5,25 @@ using Densor.Native;
 namespace Densor;
 
 /// <summary>Any number of tensors, pinned and described until it is disposed. An export takes <see cref="Items"/> and <see cref="Count"/>.</summary>
-internal sealed unsafe class TensorList : IDisposable
+/// <remarks>It allocates nothing managed once warm. Its pools are of .NET's own types: one of ours could keep a plugin loaded.</remarks>
+internal unsafe ref struct TensorList(int count)
 {
-    private readonly Tensor[] _tensors;
-    private readonly MemoryHandle[] _pins;
-
-    private TensorList(Tensor[] tensors)
-    {
-        _tensors = tensors;
-        _pins = new MemoryHandle[tensors.Length];
-        long axes = tensors.Sum(tensor => 2L * tensor.Rank);
-        Items = (ListedTensor*)NativeMemory.Alloc((nuint)(((long)tensors.Length * sizeof(ListedTensor)) + (axes * sizeof(nint))));
-    }
+    /// <summary>A copy, since another thread could change the list. It also keeps the owners of native memory alive, as a pin need not.</summary>
+    private readonly object[] _tensors = ArrayPool<object>.Shared.Rent(count);
+    private readonly MemoryHandle[] _pins = ArrayPool<MemoryHandle>.Shared.Rent(count);
+    private int _pinned;
 
     public ListedTensor* Items { get; private set; }
 
-    public nuint Count => (nuint)_tensors.Length;
+    public readonly nuint Count => (nuint)count;
 
     /// <exception cref="ArgumentException">A tensor is null.</exception>
-    public static TensorList Of<T>(ReadOnlySpan<Tensor<T>> tensors, string name)
+    public static TensorList Of<T>(scoped ReadOnlySpan<Tensor<T>> tensors, string name)
     {
-        // A copy, since another thread could change the list.
-        Tensor<T>[] own = tensors.ToArray();
-        int missing = Array.FindIndex(own, tensor => tensor is null);
-        var list = new TensorList(missing < 0 ? own : throw new ArgumentNullException(name, FormattableString.Invariant($"tensor {missing} is null")));
+        var list = new TensorList(tensors.Length);
         try
         {
-            var layout = (nint*)(list.Items + own.Length);
-            for (int i = 0; i < own.Length; layout += 2 * own[i++].Rank)
-            {
-                list._pins[i] = own[i].Pin();
-                own[i].Borrow().Describe((byte*)list._pins[i].Pointer, layout, &list.Items[i].Pinned);
-            }
-
+            list.Describe(tensors, name);
             return list;
         }
         catch
@@ -47,16 +33,37 @@ internal sealed unsafe class TensorList : IDisposable
         }
     }
 
-    public void Dispose()
+    public readonly void Dispose()
     {
         NativeMemory.Free(Items);
-        Items = null;
-        foreach (ref MemoryHandle pin in _pins.AsSpan())
+        foreach (ref MemoryHandle pin in _pins.AsSpan(0, _pinned))
         {
             pin.Dispose();
         }
 
-        // A pin need not keep the owner of native memory alive.
-        GC.KeepAlive(_tensors);
+        ArrayPool<MemoryHandle>.Shared.Return(_pins, clearArray: true);
+        ArrayPool<object>.Shared.Return(_tensors, clearArray: true);
+    }
+
+    private void Describe<T>(scoped ReadOnlySpan<Tensor<T>> tensors, string name)
+    {
+        long axes = 0;
+        for (int i = 0; i < count; i++)
+        {
+            Tensor<T> tensor = tensors[i] ?? throw new ArgumentNullException(name, FormattableString.Invariant($"tensor {i} is null"));
+            _tensors[i] = tensor;
+            axes += 2 * tensor.Rank;
+        }
+
+        Items = (ListedTensor*)NativeMemory.Alloc((nuint)(((long)count * sizeof(ListedTensor)) + (axes * sizeof(nint))));
+        var layout = (nint*)(Items + count);
+        for (int i = 0; i < count; i++)
+        {
+            var tensor = (Tensor<T>)_tensors[i];
+            _pins[i] = tensor.Pin();
+            _pinned++;
+            tensor.Borrow().Describe((byte*)_pins[i].Pointer, layout, &Items[i].Pinned);
+            layout += 2 * tensor.Rank;
+        }
     }
 }
