@@ -45,14 +45,17 @@ def planes(image: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(image).permute(2, 0, 1)
 
 
+def picture(image: np.ndarray) -> Image.Image:
+    """In the mode L, LA, RGB or RGBA."""
+    return Image.fromarray(image.squeeze(2) if image.shape[2] == 1 else image)
+
+
 def resize(image: np.ndarray, height: int, width: int, resampling: str) -> np.ndarray:
     if resampling == "OpenCvLinear":
         return np.asarray(cv2.resize(image, (width, height))).reshape(height, width, -1)
     if resampling.startswith("Pillow"):
-        # Pillow would weigh the other channels by one that it takes for alpha.
         how = Image.Resampling[resampling.removeprefix("Pillow").upper()]
-        parts = [image] if image.shape[2] == 3 else list(np.moveaxis(image, 2, 0))
-        return np.dstack([np.asarray(Image.fromarray(part).resize((width, height), how)) for part in parts])
+        return np.asarray(picture(image).resize((width, height), how)).reshape(height, width, -1)
     mode = InterpolationMode["NEAREST_EXACT" if resampling == "Nearest" else resampling.removeprefix("Torch").upper()]
     return np.asarray(vision.resize(planes(image), [height, width], mode).permute(1, 2, 0))
 
@@ -139,7 +142,7 @@ def preprocess(config: Case, model_type: str, image: np.ndarray) -> torch.Tensor
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "preprocessor_config.json").write_text(json.dumps(config))
         Path(folder, "config.json").write_text(json.dumps({"model_type": model_type}))
-        photo = Image.fromarray(image.squeeze(2) if image.shape[2] == 1 else image).convert("RGB")
+        photo = picture(image).convert("RGB")
         values: torch.Tensor = AutoImageProcessor.from_pretrained(folder)(photo, return_tensors="pt").pixel_values
         return values.float()
 

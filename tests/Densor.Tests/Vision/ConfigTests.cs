@@ -52,17 +52,72 @@ public sealed class ConfigTests : IDisposable
     [InlineData("""{"image_processor_type": 5}""", "a string")]
     [InlineData("""{"image_processor_type": "ConvNextImageProcessor", "size": 224, "crop_pct": 0}""", "crop_pct is 0")]
     [InlineData("""{"image_processor_type": "ConvNextImageProcessor", "size": {"height": 8, "width": 8}}""", "size.shortest_edge is missing")]
+    [InlineData("""{"image_processor_type": "SamImageProcessor", "size": 64}""", "size.longest_edge is missing")]
+    [InlineData("""{"image_processor_type": "Mask2FormerImageProcessor", "size": 64}""", "max_size is missing")]
+    [InlineData("""{"image_processor_type": "DPTImageProcessor", "size": {"shortest_edge": 64}}""", "size.height is missing")]
+    [InlineData("""{"image_processor_type": "DPTImageProcessor", "do_pad": true}""", "size_divisor is missing")]
+    [InlineData("""{"pretrained_cfg": {}}""", "pretrained_cfg is {}")]
+    [InlineData("""{"pretrained_cfg": {"input_size": [8, 8]}}""", "pretrained_cfg.input_size is [8, 8]")]
+    [InlineData("""{"pretrained_cfg": {"crop_pct": -1}}""", "pretrained_cfg.crop_pct is -1")]
+    [InlineData("""{"pretrained_cfg": {"std": [0]}}""", "pretrained_cfg.std is [0]")]
+    [InlineData("""{"size": 8, "\ud800": 1}""", "not Unicode")]
+    [InlineData("""{"size": {"\ud800": 1}}""", "not Unicode")]
+    [InlineData("""{"image_processor_type": "\ud800"}""", "not Unicode")]
     public void AMalformedFile_IsRefused(string json, string words) => Refused<InvalidDataException>(words, () => ImagePreprocessor.FromJson(json));
 
     [Theory]
-    [InlineData("""{"image_processor_type": "MobileViTImageProcessor"}""", "MobileViTImageProcessor")]
+    [InlineData("""{"image_processor_type": "DonutImageProcessor"}""", "DonutImageProcessor")]
     [InlineData("""{"feature_extractor_type": "WhisperFeatureExtractor"}""", "WhisperFeatureExtractor")]
     [InlineData("""{"auto_map": {"AutoImageProcessor": "own.Processor"}}""", "own.Processor")]
     [InlineData("""{"resample": 4}""", "BOX")]
-    [InlineData("""{"do_flip_channel_order": true}""", "do_flip_channel_order")]
-    [InlineData("""{"size_divisor": 32}""", "size_divisor")]
+    [InlineData("""{"image_processor_type": "LlavaImageProcessor", "do_pad": true}""", "do_pad")]
+    [InlineData("""{"pretrained_cfg": {"interpolation": "nearest"}}""", "interpolation \"nearest\"")]
+    [InlineData("""{"pretrained_cfg": {"input_size": [4, 8, 8]}}""", "4 channels")]
     [InlineData("""{"size": {"longest_edge": 512}}""", "longest_edge")]
     public void WhatIsMissingHere_IsNamed(string json, string words) => Refused<NotSupportedException>(words, () => ImagePreprocessor.FromJson(json));
+
+    [Theory]
+    [InlineData("{}", "no key of an image processor")]
+    [InlineData("""{"do_normalize": true}""", "no key of an image processor")]
+    [InlineData("""{"model_type": "dinov2", "image_size": 518}""", "describes a model")]
+    [InlineData("""{"do_normalize": true, "feature_size": 1, "sampling_rate": 16000}""", "describes sound")]
+    [InlineData("""{"size": 224, "crop_pct": 0.875}""", "crop_pct is no key of ViT's")]
+    [InlineData("""{"size": 256, "do_flip_channel_order": true}""", "do_flip_channel_order is no key of ViT's")]
+    public void WhatIsNotViTs_IsNotTakenForIt(string json, string words) => Refused<InvalidDataException>(words, () => ImagePreprocessor.FromJson(json));
+
+    [Fact]
+    public void AnotherFileOfAModel_IsRefused()
+    {
+        File.WriteAllText(_folder["config.json"], """{"model_type": "dinov2", "image_size": 518}""");
+        File.WriteAllText(_folder["tokenizer_config.json"], """{"do_lower_case": true}""");
+        Refused<InvalidDataException>("describes a model", () => ImagePreprocessor.Load(_folder["config.json"]));
+        Refused<InvalidDataException>("no key of an image processor", () => ImagePreprocessor.Load(_folder["tokenizer_config.json"]));
+
+        File.WriteAllText(_folder["config.json"], """{"model_type": "wav2vec2"}""");
+        File.WriteAllText(_folder["preprocessor_config.json"], """{"do_normalize": true, "sampling_rate": 16000}""");
+        Refused<InvalidDataException>("describes sound", () => ImagePreprocessor.Load(_folder.Folder));
+    }
+
+    [Fact]
+    public void AHugeFile_IsReadOnce_AndNeverRepeatedInAMessage()
+    {
+        // Looking each of these keys up in the text took minutes.
+        string keys = string.Concat(Enumerable.Range(0, 100_000).Select(i => $"\"k{i}\": 1, "));
+        Assert.Equal((8, 8), ImagePreprocessor.FromJson($$"""{ {{keys}}"image_processor_type": "ViTImageProcessor", "size": 8}""").OutputSize(4, 4));
+
+        (string numbers, string word) = (string.Join(',', Enumerable.Repeat(1, 100_000)), new string('n', 100_000));
+        Action[] calls =
+        [
+            () => ImagePreprocessor.FromJson($$"""{"image_mean": [{{numbers}}]}"""),
+            () => ImagePreprocessor.FromJson($$"""{"size": { {{keys}}"height": 8} }"""),
+            () => ImagePreprocessor.FromJson($$"""{"size": 8, "{{word}}": 1}"""),
+            () => ImagePreprocessor.FromJson($$"""{"size": {{word}} }"""),
+            () => ImagePreprocessor.FromJson($$"""{"image_processor_type": "{{word}}"}"""),
+            () => ImagePreprocessor.Stretch(8, 8, Resampling.Nearest).WithNormalization(new float[100_000], [1]),
+        ];
+        Assert.All(calls, call => Assert.InRange(Assert.ThrowsAny<SystemException>(call).Message.Length, 1, 600));
+        Refused<InvalidDataException>("not valid JSON", () => ImagePreprocessor.FromJson("{\"size\": \"\ud800\"}"));
+    }
 
     [Fact]
     public void AFileWithoutAClass_IsItsModelsOrElseViTs()
@@ -71,8 +126,8 @@ public sealed class ConfigTests : IDisposable
         Assert.Equal((32, 32), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
         File.WriteAllText(_folder["config.json"], """{"model_type": "detr"}""");
         Assert.Equal((32, 64), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
-        File.WriteAllText(_folder["config.json"], """{"model_type": "beit"}""");
-        Refused<NotSupportedException>("model_type beit", () => ImagePreprocessor.Load(_folder.Folder));
+        File.WriteAllText(_folder["config.json"], """{"model_type": "donut"}""");
+        Refused<NotSupportedException>("model_type donut", () => ImagePreprocessor.Load(_folder.Folder));
         File.WriteAllText(_folder["processor_config.json"], """{"image_processor": {"image_processor_type": "CLIPImageProcessor", "crop_size": 9}}""");
         Assert.Equal((9, 9), ImagePreprocessor.Load(_folder.Folder).OutputSize(10, 20));
         Assert.Throws<FileNotFoundException>(() => ImagePreprocessor.Load(_folder["absent.json"]));

@@ -33,7 +33,6 @@ public sealed class ImageTests
         Refused<ArgumentException>("elements", () => image.Resize(1 << 20, 1 << 20, Resampling.Nearest));
         Refused<ArgumentException>("8 is not a Resampling", () => image.Resize(4, 4, (Resampling)8));
         Refused<ArgumentException>("[5, 5, 3]", () => image.Resize(Resampling.Nearest, Noise([5, 5, 4])));
-        Refused<ArgumentException>("leave alpha out", () => Crop.Run(Noise([8, 8, 4])));
         Refused<ArgumentException>("[1, 3, 30, 30]", () => Crop.Run(image, new DenseTensor<float>([1, 30, 30, 3])));
         Refused<ArgumentException>("gives floats", () => Crop.Run(image, new DenseTensor<int>([1, 3, 30, 30])));
         Refused<ArgumentException>("at least one image", () => Crop.Run([]));
@@ -93,8 +92,8 @@ public sealed class ImageTests
         Crop.Run([images[0], images[1], inside], batch);
         Assert.Equal(expected, Digest(batch));
 
-        var detr = ImagePreprocessor.FromJson("""{"image_processor_type": "DetrImageProcessor"}""");
-        Refused<ArgumentException>("must have one size", () => detr.Run(images));
+        var unpadded = ImagePreprocessor.FromJson("""{"image_processor_type": "DetrImageProcessor", "do_pad": false}""");
+        Refused<ArgumentException>("must have one size", () => unpadded.Run(images));
     }
 
     [Fact]
@@ -102,9 +101,11 @@ public sealed class ImageTests
     {
         (Tensor<byte> image, Tensor<byte> small) = (Noise([400, 700, 3]), Noise([40, 70, 3]));
         (DenseTensor<float> input, DenseTensor<float> boxes) = (new([1, 3, 30, 30]), SomeBoxes(4));
+        var pair = new DenseTensor<float>([2, 3, 30, 30]);
         void Work()
         {
             Crop.Run(image, input);
+            Crop.Run([image, small], pair);
             Crop.ToSource(boxes, 400, 700, boxes);
             image.Resize(Resampling.OpenCvLinear, small);
             input.Interpolate(Interpolation.Bilinear, alignCorners: false, input);

@@ -1,6 +1,6 @@
 //! Boxes and detections.
 
-use super::vision::Placement;
+use super::vision::{Plan, read_plan};
 use crate::choice::choice;
 use crate::listing::listing;
 use crate::read::{self, Descriptor, Output, items};
@@ -39,14 +39,18 @@ choice! {
 #[ffi]
 pub unsafe fn densor_boxes_to_source(
     boxes: *const Descriptor,
-    rows: *const Placement,
-    columns: *const Placement,
+    plan: *const Plan,
     height: u32,
     width: u32,
     destination: *const Descriptor,
 ) -> Status {
     guard(|| unsafe {
-        let axes = [items(columns, 1)?[0].in_source(width), items(rows, 1)?[0].in_source(height)];
+        let [rows, columns] = read_plan(plan)?.place([height as usize, width as usize])?;
+        let axes = [columns, rows].map(|axis| boxes::SourceAxis {
+            start: axis.kept.start as f64 - axis.before as f64,
+            resized: axis.resized as f64,
+            size: axis.source as f64,
+        });
         boxes::boxes_to_source(&read::view(boxes)?, axes, read::view_mut(destination)?.into())
     })
 }

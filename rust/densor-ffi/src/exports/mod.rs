@@ -15,6 +15,7 @@ pub mod fuse;
 pub mod generation;
 pub mod geometry;
 pub mod image_files;
+pub mod image_plan;
 pub mod index;
 pub mod list;
 pub mod maps;

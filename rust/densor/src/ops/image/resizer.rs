@@ -1,5 +1,6 @@
 //! Streams an image through both passes, in strips of columns whose rows stay in cache.
 
+use super::alpha::Alpha;
 use super::passes::{Across, Down};
 use super::pixels::Order;
 use super::taps::{Axis, Resampling, Taps};
@@ -30,6 +31,7 @@ enum Passes {
 
 pub struct Resizer<'a> {
     image: View<'a>,
+    alpha: Alpha,
     /// Its windows count in `source_rows`.
     down: Taps,
     across: Taps,
@@ -42,18 +44,28 @@ pub struct Resizer<'a> {
 
 impl<'a> Resizer<'a> {
     /// Plans to resize an image along its height and its width, which each keep a pixel or more, to rows of this order.
-    pub fn new(image: View<'a>, resampling: Resampling, axes: &[Axis; 2], order: Order) -> Result<Self> {
+    /// That is planar, unless alpha is ignored.
+    pub fn new(image: View<'a>, alpha: Alpha, resampling: Resampling, axes: &[Axis; 2], order: Order) -> Result<Self> {
+        assert!(alpha == Alpha::Ignored || order == Order::Planar);
         let (mut down, across) = Taps::both(resampling, axes)?;
         let [rows_lost, columns_lost] = axes.each_ref().map(|axis| axis.old as i64 - axis.new as i64);
+        let down_first = match resampling {
+            Resampling::Pillow(_) => rows_lost > 2 * columns_lost,
+            // A single column is only repeated, which rounds nothing. So the cheaper order gives the same pixels.
+            Resampling::Torch(_) => axes[1].old == 1,
+            Resampling::Nearest | Resampling::OpenCvLinear => false,
+        };
         let passes = if columns_lost == 0 && across.value_bytes() == 1 {
             Passes::DownOnly
-        } else if matches!(resampling, Resampling::Pillow(_)) && rows_lost > 0 && rows_lost > 2 * columns_lost {
+        } else if down_first && rows_lost > 0 {
             Passes::DownThenAcross
         } else {
             Passes::AcrossThenDown
         };
-        let orders = (if passes == Passes::DownOnly { order } else { Order::of(&image) }, order);
-        Ok(Self { image, source_rows: down.skip_unused()?, down, across, channels: image.dims()[2], orders, passes })
+        let read_as_written = passes == Passes::DownOnly || alpha != Alpha::Ignored;
+        let orders = (if read_as_written { order } else { Order::of(&image) }, order);
+        let (source_rows, channels) = (down.skip_unused()?, alpha.channels(&image));
+        Ok(Self { image, alpha, source_rows, down, across, channels, orders, passes })
     }
 
     /// Shares tiles that cover the kept pixels among threads. `task` writes so many bytes in all.
@@ -62,7 +74,11 @@ impl<'a> Resizer<'a> {
         let source_width = self.across.span(&(0..width)).len();
         let row_bytes = source_width.max(width * self.across.value_bytes()) * self.channels;
         let strip_bytes = STRIP_BYTES.min(WINDOW_BYTES.div_ceil(2 * self.down.pairs));
-        let strips = row_bytes.div_ceil(strip_bytes).min(width.div_ceil(STRIP_COLUMNS));
+        let mut strips = row_bytes.div_ceil(strip_bytes).min(width.div_ceil(STRIP_COLUMNS));
+        if self.passes == Passes::DownThenAcross {
+            // Each strip visits every source row, so a narrow image that is made wide would take quadratic time.
+            strips = strips.min(source_width + (height * width).div_ceil(self.source_rows.len()));
+        }
 
         let cost = self.source_rows.len() * row_bytes * RESIZE_COST + written_bytes;
         let most_bands = height.min(self.source_rows.len().max(height).div_ceil(LINE));
@@ -82,10 +98,14 @@ impl<'a> Resizer<'a> {
     pub fn run(&self, tile: &Tile, emit: &mut Emit) -> Result<()> {
         let source_columns = self.across.span(&tile.columns);
         let (source_bytes, bytes) = (source_columns.len() * self.channels, tile.columns.len() * self.channels);
-        let (source_pitch, pitch) = (pitch_for(source_bytes), pitch_for(bytes * self.across.value_bytes()));
+        let read_bytes = source_columns.len() * self.image.dims()[2];
+        let (source_pitch, pitch) = (pitch_for(read_bytes), pitch_for(bytes * self.across.value_bytes()));
         let read = |rows: Range<usize>, to: &mut [u8]| {
-            let mut rows = self.source_rows[rows].iter().zip(to.chunks_mut(source_pitch));
-            rows.try_for_each(|(&row, to)| self.orders.0.read(&self.image, row, source_columns.clone(), to))
+            self.source_rows[rows].iter().zip(to.chunks_mut(source_pitch)).try_for_each(|(&row, to)| -> Result<()> {
+                self.orders.0.read(&self.image, row, source_columns.clone(), to)?;
+                self.alpha.apply(&mut to[..read_bytes], source_columns.len());
+                Ok(())
+            })
         };
         let across_rows = if self.passes == Passes::DownOnly { 0 } else { LINE };
         let (window_pitch, resized_rows) = match self.passes {

@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use crate::cpu::{Isa, Vectorised, vectorised};
 use crate::memory::{try_with_capacity, zeroed};
-use crate::types::Result;
+use crate::types::{Result, argument};
 use std::ops::Range;
 
 /// Whose pixels a resize gives.
@@ -22,6 +22,31 @@ pub struct Axis {
     pub old: usize,
     pub new: usize,
     pub kept: Range<usize>,
+}
+
+/// The pixels that may always lie between the two passes of a resize.
+const MAX_BETWEEN_PASSES: usize = 1 << 26;
+/// Beyond that, they may be so many times those that are read and written.
+const MAX_GROWTH: usize = 64;
+
+/// Refuses a resize that torchvision's order of passes makes quadratic: one axis grows before the other shrinks.
+/// On bytes the width goes first, and on floats the height.
+pub fn check_between_passes(resampling: Resampling, on_floats: bool, [rows, columns]: &[Axis; 2]) -> Result<()> {
+    let read = |axis: &Axis| (axis.old * axis.kept.len()).div_ceil(axis.new);
+    let between = match resampling {
+        Resampling::Torch(_) if on_floats => rows.kept.len() * read(columns),
+        Resampling::Torch(_) if columns.old > 1 => read(rows) * columns.kept.len(),
+        _ => 0,
+    };
+    let work = read(rows) * read(columns) + rows.kept.len() * columns.kept.len();
+    if between <= MAX_BETWEEN_PASSES.max(MAX_GROWTH * work) {
+        return Ok(());
+    }
+    Err(argument(format!(
+        "torchvision's resize of {} by {} to {} by {} goes through {between} pixels, but the limit is \
+         {MAX_BETWEEN_PASSES}, or {MAX_GROWTH} times those of the image and the result; use a Pillow resampling",
+        rows.old, columns.old, rows.new, columns.new
+    )))
 }
 
 /// The weights of every kept pixel, in pairs.
