@@ -59,6 +59,30 @@ namespace Densor.Vision
     }
 }
 
+namespace Densor.Audio
+{
+    /// <summary>The window of Kaldi's filter banks: torchaudio's <c>window_type</c>.</summary>
+    public enum KaldiWindow
+    {
+        /// <summary>Hann's to the power 0.85: Kaldi's default, and WeNet's.</summary>
+        Povey = 0,
+        /// <summary>Hamming's, as FunASR's models take it.</summary>
+        Hamming = 1,
+    }
+}
+
+namespace Densor.Audio
+{
+    /// <summary>How mel filters are spaced and scaled.</summary>
+    public enum MelScale
+    {
+        /// <summary>Evenly in <c>log(1 + f / 700)</c>, each with a peak of 1: torchaudio's default.</summary>
+        Htk = 0,
+        /// <summary>Evenly up to 1 kHz and by ratios above, each with an area of 1: librosa's default, and torchaudio's <c>mel_scale="slaney", norm="slaney"</c>.</summary>
+        Slaney = 1,
+    }
+}
+
 namespace Densor.Vision
 {
     /// <summary>Whose pixels a resize gives, bit for bit.</summary>

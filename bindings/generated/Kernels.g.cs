@@ -11,6 +11,7 @@ using KaldiWindow = Densor.Audio.KaldiWindow;
 using MelScale = Densor.Audio.MelScale;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
+using YuvSpace = Densor.Vision.YuvSpace;
 
 namespace Densor.Native;
 
@@ -111,7 +112,7 @@ internal static unsafe class Kernels
     }
 
     /// <summary>Maps boxes in a model's input back to an image of this height and width.</summary>
-    public static void BoxesToSource(scoped in Borrowed boxes, Placement* rows, Placement* columns, uint height, uint width, scoped in Borrowed destination)
+    public static void BoxesToSource(scoped in Borrowed boxes, Plan* plan, uint height, uint width, scoped in Borrowed destination)
     {
         Library.Ensure();
         Status status;
@@ -124,7 +125,7 @@ internal static unsafe class Kernels
             LayoutRoom destinationLayout;
             Descriptor destinationPinned;
             destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)rows, (nint)columns, height, width, (nint)(&destinationPinned));
+            status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)plan, height, width, (nint)(&destinationPinned));
         }
         GC.KeepAlive(boxes.Owner);
         GC.KeepAlive(destination.Owner);
@@ -267,6 +268,111 @@ internal static unsafe class Kernels
         {
             status = Interop.densor_crc32((nint)bytes, length, (nint)crc);
         }
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Outlines xyxy boxes.</summary>
+    public static void DrawBoxes(scoped in Borrowed image, scoped in Borrowed boxes)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* boxesData = &boxes.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom boxesLayout;
+            Descriptor boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            status = Interop.densor_draw_boxes((nint)(&imagePinned), (nint)(&boxesPinned));
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(boxes.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Outlines xyxy boxes, and labels them. The text is the labels' UTF-8 end to end, and the lengths count their bytes.</summary>
+    public static void DrawLabelledBoxes(scoped in Borrowed image, scoped in Borrowed boxes, byte* text, uint* lengths, nuint labelCount)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* boxesData = &boxes.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom boxesLayout;
+            Descriptor boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            status = Interop.densor_draw_labelled_boxes((nint)(&imagePinned), (nint)(&boxesPinned), (nint)text, (nint)lengths, labelCount);
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(boxes.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Tints each pixel by its label.</summary>
+    public static void DrawLabels(scoped in Borrowed image, scoped in Borrowed labels, double opacity)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* labelsData = &labels.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom labelsLayout;
+            Descriptor labelsPinned;
+            labels.Describe(labelsData, (nint*)&labelsLayout, &labelsPinned);
+            status = Interop.densor_draw_labels((nint)(&imagePinned), (nint)(&labelsPinned), opacity);
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(labels.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Tints the pixels of each mask.</summary>
+    public static void DrawMasks(scoped in Borrowed image, scoped in Borrowed masks, double opacity)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* masksData = &masks.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom masksLayout;
+            Descriptor masksPinned;
+            masks.Describe(masksData, (nint*)&masksLayout, &masksPinned);
+            status = Interop.densor_draw_masks((nint)(&imagePinned), (nint)(&masksPinned), opacity);
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(masks.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Draws key points, and lines between some. The ends are two points' numbers for each line.</summary>
+    public static void DrawPoints(scoped in Borrowed image, scoped in Borrowed points, int* ends, nuint endCount)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* pointsData = &points.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom pointsLayout;
+            Descriptor pointsPinned;
+            points.Describe(pointsData, (nint*)&pointsLayout, &pointsPinned);
+            status = Interop.densor_draw_points((nint)(&imagePinned), (nint)(&pointsPinned), (nint)ends, endCount);
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(points.Owner);
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -431,6 +537,90 @@ internal static unsafe class Kernels
         try
         {
             FillRandom(normal, state, sizes, rank, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>The perspective that takes four points to four others.</summary>
+    public static void FitPerspective(scoped in Borrowed old, scoped in Borrowed moved, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* oldData = &old.Data)
+        fixed (byte* movedData = &moved.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom oldLayout;
+            Descriptor oldPinned;
+            old.Describe(oldData, (nint*)&oldLayout, &oldPinned);
+            LayoutRoom movedLayout;
+            Descriptor movedPinned;
+            moved.Describe(movedData, (nint*)&movedLayout, &movedPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_fit_perspective((nint)(&oldPinned), (nint)(&movedPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(old.Owner);
+        GC.KeepAlive(moved.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The perspective that takes four points to four others.</summary>
+    public static DenseTensor<T1> FitPerspective<T1>(scoped in Borrowed old, scoped in Borrowed moved, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            FitPerspective(old, moved, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>The similarity that takes some points closest to others.</summary>
+    public static void FitSimilarity(scoped in Borrowed old, scoped in Borrowed moved, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* oldData = &old.Data)
+        fixed (byte* movedData = &moved.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom oldLayout;
+            Descriptor oldPinned;
+            old.Describe(oldData, (nint*)&oldLayout, &oldPinned);
+            LayoutRoom movedLayout;
+            Descriptor movedPinned;
+            moved.Describe(movedData, (nint*)&movedLayout, &movedPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_fit_similarity((nint)(&oldPinned), (nint)(&movedPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(old.Owner);
+        GC.KeepAlive(moved.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The similarity that takes some points closest to others.</summary>
+    public static DenseTensor<T1> FitSimilarity<T1>(scoped in Borrowed old, scoped in Borrowed moved, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            FitSimilarity(old, moved, result.Borrow<T1>());
         }
         finally
         {
@@ -726,6 +916,43 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>The transform that undoes a matrix.</summary>
+    public static void InvertTransform(scoped in Borrowed matrix, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* matrixData = &matrix.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom matrixLayout;
+            Descriptor matrixPinned;
+            matrix.Describe(matrixData, (nint*)&matrixLayout, &matrixPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_invert_transform((nint)(&matrixPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(matrix.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The transform that undoes a matrix.</summary>
+    public static DenseTensor<T1> InvertTransform<T1>(scoped in Borrowed matrix, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            InvertTransform(matrix, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Intersection over union of every pair of boxes.</summary>
     public static void Iou(scoped in Borrowed first, scoped in Borrowed second, scoped in Borrowed result)
     {
@@ -930,6 +1157,43 @@ internal static unsafe class Kernels
             status = Interop.densor_max_threads((nint)threads);
         }
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The corners of the least rectangle around points.</summary>
+    public static void MinAreaRect(scoped in Borrowed points, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* pointsData = &points.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom pointsLayout;
+            Descriptor pointsPinned;
+            points.Describe(pointsData, (nint*)&pointsLayout, &pointsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_min_area_rect((nint)(&pointsPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(points.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The corners of the least rectangle around points.</summary>
+    public static DenseTensor<T1> MinAreaRect<T1>(scoped in Borrowed points, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            MinAreaRect(points, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Gives the lowest id whose cumulative probability exceeds a draw.</summary>
@@ -1154,6 +1418,38 @@ internal static unsafe class Kernels
         return (ends.Result<T1>());
     }
 
+    /// <summary>Marks where the images of a batch lie in a model's input.</summary>
+    public static void PixelMask(Plan* plan, ListedTensor* images, nuint count, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_pixel_mask((nint)plan, (nint)images, count, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Marks where the images of a batch lie in a model's input.</summary>
+    public static DenseTensor<T1> PixelMask<T1>(Plan* plan, ListedTensor* images, nuint count, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            PixelMask(plan, images, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Checks the settings of mel features, and builds their tables.</summary>
     public static void PrepareFeatures(FeatureSettings* settings)
     {
@@ -1165,24 +1461,46 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
-    /// <summary>Makes one slot of a model's batch from an image. The terms are three offsets, then three divisors.</summary>
-    public static void Preprocess(scoped in Borrowed image, Resampling resampling, Placement* rows, Placement* columns, byte fill, float* terms, uint slot, scoped in Borrowed batch)
+    /// <summary>Makes a model's input of a batch of images.</summary>
+    public static void Preprocess(Plan* plan, ListedTensor* images, nuint count, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
-        fixed (byte* imageData = &image.Data)
-        fixed (byte* batchData = &batch.Data)
+        fixed (byte* resultData = &result.Data)
         {
-            LayoutRoom imageLayout;
-            Descriptor imagePinned;
-            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
-            LayoutRoom batchLayout;
-            Descriptor batchPinned;
-            batch.Describe(batchData, (nint*)&batchLayout, &batchPinned);
-            status = Interop.densor_preprocess((nint)(&imagePinned), (uint)resampling, (nint)rows, (nint)columns, fill, (nint)terms, slot, (nint)(&batchPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_preprocess((nint)plan, (nint)images, count, (nint)(&resultPinned));
         }
-        GC.KeepAlive(image.Owner);
-        GC.KeepAlive(batch.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Makes a model's input of a batch of images.</summary>
+    public static DenseTensor<T1> Preprocess<T1>(Plan* plan, ListedTensor* images, nuint count, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Preprocess(plan, images, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Gives the height and then the width of the input that is made of an image of this size.</summary>
+    public static void PreprocessedSize(Plan* plan, int height, int width, int* size)
+    {
+        Library.Ensure();
+        Status status;
+        {
+            status = Interop.densor_preprocessed_size((nint)plan, height, width, (nint)size);
+        }
         if (status != Status.Ok) Library.Throw(status);
     }
 
@@ -1228,6 +1546,57 @@ internal static unsafe class Kernels
         }
 
         return (values.Result<T1>(), positions.Result<T2>());
+    }
+
+    /// <summary>Numbers the regions of a mask, and measures them.</summary>
+    public static void Regions(scoped in Borrowed mask, scoped in Borrowed labels, scoped in Borrowed boxes, scoped in Borrowed areas)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* maskData = &mask.Data)
+        fixed (byte* labelsData = &labels.Data)
+        fixed (byte* boxesData = &boxes.Data)
+        fixed (byte* areasData = &areas.Data)
+        {
+            LayoutRoom maskLayout;
+            Descriptor maskPinned;
+            mask.Describe(maskData, (nint*)&maskLayout, &maskPinned);
+            LayoutRoom labelsLayout;
+            Output labelsPinned;
+            labels.Describe(labelsData, (nint*)&labelsLayout, &labelsPinned);
+            LayoutRoom boxesLayout;
+            Output boxesPinned;
+            boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
+            LayoutRoom areasLayout;
+            Output areasPinned;
+            areas.Describe(areasData, (nint*)&areasLayout, &areasPinned);
+            status = Interop.densor_regions((nint)(&maskPinned), (nint)(&labelsPinned), (nint)(&boxesPinned), (nint)(&areasPinned));
+        }
+        GC.KeepAlive(mask.Owner);
+        GC.KeepAlive(labels.Owner);
+        GC.KeepAlive(boxes.Owner);
+        GC.KeepAlive(areas.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Numbers the regions of a mask, and measures them.</summary>
+    public static (DenseTensor<T1>, DenseTensor<T2>, DenseTensor<T3>) Regions<T1, T2, T3>(scoped in Borrowed mask, Layout likeLayout = default)
+    {
+        var labels = Allocation.Of<T1>(likeLayout);
+        var boxes = Allocation.Of<T2>(likeLayout);
+        var areas = Allocation.Of<T3>(likeLayout);
+        try
+        {
+            Regions(mask, labels.Borrow<T1>(), boxes.Borrow<T2>(), areas.Borrow<T3>());
+        }
+        finally
+        {
+            labels.Unpin();
+            boxes.Unpin();
+            areas.Unpin();
+        }
+
+        return (labels.Result<T1>(), boxes.Result<T2>(), areas.Result<T3>());
     }
 
     /// <summary>Changes the rate of the last axis.</summary>
@@ -1304,25 +1673,41 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
-    /// <summary>Resizes an image to the size of the destination.</summary>
-    public static void Resize(scoped in Borrowed image, Resampling resampling, scoped in Borrowed destination)
+    /// <summary>Resizes an image.</summary>
+    public static void Resize(scoped in Borrowed image, int height, int width, Resampling resampling, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* imageData = &image.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom imageLayout;
             Descriptor imagePinned;
             image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_resize((nint)(&imagePinned), (uint)resampling, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_resize((nint)(&imagePinned), height, width, (uint)resampling, (nint)(&resultPinned));
         }
         GC.KeepAlive(image.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Resizes an image.</summary>
+    public static DenseTensor<T1> Resize<T1>(scoped in Borrowed image, int height, int width, Resampling resampling, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Resize(image, height, width, resampling, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Writes values to the elements that positions name along an axis.</summary>
@@ -1426,6 +1811,80 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>The luma of an image.</summary>
+    public static void ToGray(scoped in Borrowed image, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_to_gray((nint)(&imagePinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The luma of an image.</summary>
+    public static DenseTensor<T1> ToGray<T1>(scoped in Borrowed image, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ToGray(image, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>A map of numbers, in colours.</summary>
+    public static void ToHeatMap(scoped in Borrowed map, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* mapData = &map.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom mapLayout;
+            Descriptor mapPinned;
+            map.Describe(mapData, (nint*)&mapLayout, &mapPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_to_heat_map((nint)(&mapPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(map.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>A map of numbers, in colours.</summary>
+    public static DenseTensor<T1> ToHeatMap<T1>(scoped in Borrowed map, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            ToHeatMap(map, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Gives the probability of each token.</summary>
     public static void TokenProbabilities(SamplerSettings* settings, scoped in Borrowed logits, scoped in Borrowed history, scoped in Borrowed result)
     {
@@ -1459,6 +1918,48 @@ internal static unsafe class Kernels
         try
         {
             TokenProbabilities(settings, logits, history, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Moves points by a matrix.</summary>
+    public static void TransformPoints(scoped in Borrowed points, scoped in Borrowed matrix, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* pointsData = &points.Data)
+        fixed (byte* matrixData = &matrix.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom pointsLayout;
+            Descriptor pointsPinned;
+            points.Describe(pointsData, (nint*)&pointsLayout, &pointsPinned);
+            LayoutRoom matrixLayout;
+            Descriptor matrixPinned;
+            matrix.Describe(matrixData, (nint*)&matrixLayout, &matrixPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_transform_points((nint)(&pointsPinned), (nint)(&matrixPinned), (nint)(&resultPinned));
+        }
+        GC.KeepAlive(points.Owner);
+        GC.KeepAlive(matrix.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Moves points by a matrix.</summary>
+    public static DenseTensor<T1> TransformPoints<T1>(scoped in Borrowed points, scoped in Borrowed matrix, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            TransformPoints(points, matrix, result.Borrow<T1>());
         }
         finally
         {
@@ -1505,6 +2006,48 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>Moves an image by a matrix, into a result of this height and width.</summary>
+    public static void Warp(scoped in Borrowed image, scoped in Borrowed matrix, uint height, uint width, byte fill, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* imageData = &image.Data)
+        fixed (byte* matrixData = &matrix.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom imageLayout;
+            Descriptor imagePinned;
+            image.Describe(imageData, (nint*)&imageLayout, &imagePinned);
+            LayoutRoom matrixLayout;
+            Descriptor matrixPinned;
+            matrix.Describe(matrixData, (nint*)&matrixLayout, &matrixPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_warp((nint)(&imagePinned), (nint)(&matrixPinned), height, width, fill, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(image.Owner);
+        GC.KeepAlive(matrix.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Moves an image by a matrix, into a result of this height and width.</summary>
+    public static DenseTensor<T1> Warp<T1>(scoped in Borrowed image, scoped in Borrowed matrix, uint height, uint width, byte fill, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            Warp(image, matrix, height, width, fill, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>A periodic window.</summary>
     public static void Window(WindowCurve windowCurve, long length, scoped in Borrowed result)
     {
@@ -1528,6 +2071,53 @@ internal static unsafe class Kernels
         try
         {
             Window(windowCurve, length, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>An RGB image from 4:2:0 planes.</summary>
+    public static void YuvToRgb(scoped in Borrowed y, scoped in Borrowed u, scoped in Borrowed v, YuvSpace yuvSpace, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* yData = &y.Data)
+        fixed (byte* uData = &u.Data)
+        fixed (byte* vData = &v.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom yLayout;
+            Descriptor yPinned;
+            y.Describe(yData, (nint*)&yLayout, &yPinned);
+            LayoutRoom uLayout;
+            Descriptor uPinned;
+            u.Describe(uData, (nint*)&uLayout, &uPinned);
+            LayoutRoom vLayout;
+            Descriptor vPinned;
+            v.Describe(vData, (nint*)&vLayout, &vPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_yuv_to_rgb((nint)(&yPinned), (nint)(&uPinned), (nint)(&vPinned), (uint)yuvSpace, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(y.Owner);
+        GC.KeepAlive(u.Owner);
+        GC.KeepAlive(v.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>An RGB image from 4:2:0 planes.</summary>
+    public static DenseTensor<T1> YuvToRgb<T1>(scoped in Borrowed y, scoped in Borrowed u, scoped in Borrowed v, YuvSpace yuvSpace, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            YuvToRgb(y, u, v, yuvSpace, result.Borrow<T1>());
         }
         finally
         {

@@ -11,6 +11,7 @@ using KaldiWindow = Densor.Audio.KaldiWindow;
 using MelScale = Densor.Audio.MelScale;
 using Resampling = Densor.Vision.Resampling;
 using YoloHead = Densor.Vision.YoloHead;
+using YuvSpace = Densor.Vision.YuvSpace;
 
 namespace Densor.Native;
 
@@ -68,6 +69,14 @@ internal enum AxisOp : uint
     ArgMinAll = 27,
     AnyTrue = 28,
     AllTrue = 29,
+}
+
+/// <summary>Where a crop lies on the image.</summary>
+internal enum CropAnchor : uint
+{
+    Centre = 0,
+    CentreTiesToEven = 1,
+    Start = 2,
 }
 
 /// <summary>An element type that has values. Any other is 0.</summary>
@@ -137,12 +146,49 @@ internal enum FeatureKind : uint
     MelSpectrogram = 2,
 }
 
+/// <summary>What is added after the normalisation.</summary>
+internal enum InputPadding : uint
+{
+    Nothing = 0,
+    ToSize = 1,
+    ToLargest = 2,
+    CentredToMultiple = 3,
+    MirroredPastMultiple = 4,
+}
+
 /// <summary>What a descriptor stands for.</summary>
 internal enum OperandKind : uint
 {
     Absent = 0,
     Scalar = 1,
     Tensor = 2,
+}
+
+/// <summary>Which way a side goes to a multiple.</summary>
+internal enum SizeRounding : uint
+{
+    Nearest = 0,
+    Down = 1,
+    Up = 2,
+}
+
+/// <summary>How the size of a resized image follows from the image's.</summary>
+internal enum SizeRule : uint
+{
+    Unchanged = 0,
+    Exactly = 1,
+    ShortestEdge = 2,
+    LongestEdge = 3,
+    BetweenEdges = 4,
+    DetrEdges = 5,
+    YolosEdges = 6,
+    Within = 7,
+    WithinTruncated = 8,
+    WithinUnenlarged = 9,
+    TimmWithin = 10,
+    TimmCovering = 11,
+    DptStretched = 12,
+    DptProportional = 13,
 }
 
 /// <summary>Where a step gets an operand.</summary>
@@ -174,6 +220,26 @@ internal enum WindowCurve : uint
 {
     Hann = 0,
     Hamming = 1,
+}
+
+/// <summary>A byte of one channel becomes (byte - offset) / divisor. A crop pads with the fill.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ChannelTerms
+{
+    public float Offset;
+    public float Divisor;
+    public byte Fill;
+}
+
+/// <summary>Cuts an image to a size, and pads it where it is smaller. With a height of 0 there is no crop.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Crop
+{
+    public int Height;
+    public int Width;
+    public CropAnchor CropAnchor;
+    /// <summary>If not 0, the padding leaves out every whole run of so many pixels.</summary>
+    public int Stride;
 }
 
 /// <summary>A tensor in pinned memory, a scalar, or nothing.</summary>
@@ -269,22 +335,25 @@ internal unsafe struct Output
     public byte* Allocate;
 }
 
-/// <summary>Where the pixels along one axis of an image go in a model's input.</summary>
+/// <summary>The steps from an image to a model's input, in their order.</summary>
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct Placement
+internal unsafe struct Plan
 {
-    /// <summary>The size that the whole axis is resized to.</summary>
-    public uint Resized;
-    /// <summary>The first resized pixel that is kept.</summary>
-    public uint First;
-    /// <summary>How many are kept.</summary>
-    public uint Kept;
-    /// <summary>The pixels of fill before them.</summary>
-    public uint Before;
-    /// <summary>Where the fill after them ends.</summary>
-    public uint Framed;
-    /// <summary>The size of the input, which zeros make up.</summary>
-    public uint Output;
+    public Sizing Sizing;
+    public Resampling Resampling;
+    public bool ResizesFloats;
+    public Crop Crop;
+    public Crop SecondCrop;
+    public bool Bgr;
+    /// <summary>The result's first channel.</summary>
+    public ChannelTerms First;
+    public ChannelTerms Second;
+    public ChannelTerms Third;
+    public InputPadding InputPadding;
+    public int PaddedHeight;
+    public int PaddedWidth;
+    /// <summary>Whether the model takes one channel, so that a grey image is not repeated.</summary>
+    public bool KeepsGrey;
 }
 
 /// <summary>How far a sound that comes in pieces has got.</summary>
@@ -316,6 +385,19 @@ internal unsafe struct Selector
     public uint Axis;
     /// <summary>The axis as the user counted it, for messages.</summary>
     public uint Label;
+}
+
+/// <summary>A rule for the size, and the lengths that it reads. Each side then becomes a multiple, unless that is 0.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Sizing
+{
+    public SizeRule SizeRule;
+    public int Height;
+    public int Width;
+    public int ShortestEdge;
+    public int LongestEdge;
+    public int Multiple;
+    public SizeRounding SizeRounding;
 }
 
 /// <summary>An operation in an expression.</summary>
