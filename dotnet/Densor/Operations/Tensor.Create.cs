@@ -26,7 +26,7 @@ public abstract partial class Tensor
     public static DenseTensor<T> Arange<T>(T start, T stop) => Arange(start, stop, Ones<T>().Item());
 
     /// <summary>The values <c>start + i * step</c>, short of <paramref name="stop"/>. There are none if the step leads away from it.</summary>
-    /// <remarks>Integers are exact. Floats number <c>ceiling((stop - start) / step)</c>, worked out in <c>double</c>, so rounding can let the last reach <paramref name="stop"/>.</remarks>
+    /// <remarks>Integers are exact. Floats number <c>ceiling((stop - start) / step)</c>, worked out in <c>double</c> as in Python. That <c>0.1f</c> is not quite 0.1 adds no value.</remarks>
     /// <exception cref="ArgumentException">The step is 0, an argument is not finite, the type is bool, or an array cannot hold the elements.</exception>
     public static DenseTensor<T> Arange<T>(T start, T stop, T step)
     {

@@ -18,6 +18,23 @@ public class CreationTests
     }
 
     [Fact]
+    public void Arange_OfDecimalsRoundedToFloat_HasNoMoreValuesThanPythons()
+    {
+        foreach (int hundredths in Enumerable.Range(1, 30))
+        {
+            foreach (int count in Enumerable.Range(1, 30))
+            {
+                (double step, double stop) = (hundredths / 100.0, count * hundredths / 100.0);
+                Assert.InRange(Tensor.Arange(0, (float)stop, (float)step).Length, count, Tensor.Arange(0, stop, step).Length);
+            }
+        }
+
+        Assert.Equal(3, Tensor.Arange(0.3f, 0, -0.1f).Length);
+        Assert.Equal(1 << 14, Tensor.Arange(0, 1, 1f / (1 << 14)).Length);
+        Assert.Equal(4, Tensor.Arange(0, 0.300001f, 0.1f).Length);
+    }
+
+    [Fact]
     public void Arange_OfIntegers_IsExactAtTheExtremes()
     {
         Holds(Tensor.Arange(2, 5), [3], 2, 3, 4);

@@ -47,10 +47,9 @@ impl Arange {
             return Err(refused("needs finite ends, and a finite step that is not 0"));
         }
         let (terms, len) = if dtype.is_float() {
-            let [start, stop, step] = floats;
-            let steps = (stop - start) / step;
-            let whole = steps as usize;
-            (Terms::Floats(start, step), whole.saturating_add(usize::from(steps > whole as f64)))
+            // 0.3f32 is a little more than three times 0.1f32, which must not add a value at the stop.
+            let written = if dtype == DType::F32 { floats.map(as_written) } else { floats };
+            (Terms::Floats(floats[0], floats[2]), float_steps(floats).min(float_steps(written)))
         } else {
             let [start, stop, step] = exact;
             let steps = (stop - start + step - step.signum()) / step;
@@ -80,6 +79,21 @@ impl Arange {
             ),
         }
     }
+}
+
+/// `ceiling((stop - start) / step)`, or 0.
+fn float_steps([start, stop, step]: [f64; 3]) -> usize {
+    let steps = (stop - start) / step;
+    let whole = steps as usize;
+    whole.saturating_add(usize::from(steps > whole as f64))
+}
+
+/// The decimal fraction that an f32 was rounded from, if it has at most the six digits that every f32 keeps.
+fn as_written(value: f64) -> f64 {
+    if value as i64 as f64 == value {
+        return value;
+    }
+    format!("{value:.5e}").parse().ok().filter(|&decimal: &f64| f64::from(decimal as f32) == value).unwrap_or(value)
 }
 
 /// So many values from `start` to `stop`. Each half is counted from its own end, so both ends are exact.
