@@ -25,7 +25,9 @@ class PaddingDraws(ValueDraws):
         """Within the axis, around its size, or several times as wide. Now and then it is negative."""
         if self.chance(0.03):
             return -1
-        return self.rng.choice([0, self.rng.randint(0, size), max(size - 1, 0), size, self.rng.randint(0, 7 * size + 3)])
+        return self.rng.choice(
+            [0, self.rng.randint(0, size), max(size - 1, 0), size, self.rng.randint(0, 7 * size + 3)]
+        )
 
     def case(self) -> Json:
         x, mode = self.ramp(self.dtype(), self.shape(0.05)), self.rng.choice(MODES)
