@@ -36,11 +36,17 @@ impl Order {
         let ascending = if self.infinity == 0 {
             bits ^ self.sign
         } else {
-            let magnitude = bits & !self.sign;
-            let number = if bits == magnitude { self.sign + magnitude } else { self.sign - magnitude };
-            if magnitude as i64 > self.infinity as i64 { self.all } else { number }
+            let number = self.number_key(bits);
+            if (bits & !self.sign) as i64 > self.infinity as i64 { self.all } else { number }
         };
         ascending ^ if self.descending { self.all } else { 0 }
+    }
+
+    /// The ascending key of a float that is no NaN. Without that test, a loop over f32 keeps to lanes of 32 bits.
+    #[inline(always)]
+    pub fn number_key(self, bits: u64) -> u64 {
+        let magnitude = bits & !self.sign;
+        if bits == magnitude { self.sign + magnitude } else { self.sign - magnitude }
     }
 
     /// The key of an f32.

@@ -5,7 +5,7 @@ use crate::cpu::vectorised_once;
 use crate::math::Order;
 use crate::memory::try_with_capacity;
 use crate::tuning::GROUPS_PER_KEPT;
-use crate::types::Result;
+use crate::types::{DType, Result};
 
 /// Logits that are tested at once, and the least number of groups.
 const RUN: usize = 64;
@@ -93,10 +93,10 @@ fn least_of_score(logit: f32, temperature: f32) -> f32 {
     of_rank(low)
 }
 
-/// A number whose order is that of the floats.
+/// A number whose order is that of the floats, none of which is NaN here.
 #[inline(always)]
 pub fn rank(value: f32) -> u32 {
-    Order::f32_key(value, false)
+    Order::new(DType::F32, false).number_key(value.to_bits().into()) as u32
 }
 
 fn of_rank(rank: u32) -> f32 {
