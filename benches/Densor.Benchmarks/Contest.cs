@@ -54,6 +54,9 @@ internal sealed class Contest(Contender densor, long movedBytes)
     /// <summary>Replaces <see cref="AbsoluteTolerance"/> for the peers that follow another rule by design.</summary>
     public Dictionary<string, double> PeerTolerances { get; init; } = [];
 
+    /// <summary>The share of the elements that may differ by more, as labels do at a near tie.</summary>
+    public double DifferingShare { get; init; }
+
     /// <summary>Whether Densor's call allocates its result.</summary>
     public bool Allocates { get; init; }
 }

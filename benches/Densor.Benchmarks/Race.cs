@@ -26,7 +26,8 @@ internal static class Race
         Tensor expected = contest.Densor.Result();
         void Check(string peer, Tensor result)
         {
-            if (Difference(expected, result, contest.Tolerance, contest.PeerTolerances.GetValueOrDefault(peer, contest.AbsoluteTolerance)) is { } difference)
+            double absolute = contest.PeerTolerances.GetValueOrDefault(peer, contest.AbsoluteTolerance);
+            if (Difference(expected, result, contest.Tolerance, absolute, contest.DifferingShare) is { } difference)
             {
                 throw new InvalidDataException($"{workload.Name}: {peer} and Densor differ: {difference}");
             }
@@ -73,7 +74,7 @@ internal static class Race
 
     public static double GeometricMean(IEnumerable<double> ratios) => Math.Exp(ratios.Average(Math.Log));
 
-    private static string? Difference(Tensor expected, Tensor actual, double relative, double absolute)
+    private static string? Difference(Tensor expected, Tensor actual, double relative, double absolute, double differingShare)
     {
         static string Kind(Tensor tensor) => $"{tensor.ElementType} [{string.Join(',', tensor.Dimensions.ToArray())}]";
         if (Kind(actual) != Kind(expected))
@@ -83,9 +84,10 @@ internal static class Race
 
         double[] want = Flat((dynamic)expected), got = Flat((dynamic)actual);
         double allowed = absolute + (relative == 0 ? 0 : relative * want.Where(double.IsFinite).Select(Math.Abs).DefaultIfEmpty().Max());
+        int differing = 0;
         for (int i = 0; i < want.Length; i++)
         {
-            if (!got[i].Equals(want[i]) && !(Math.Abs(want[i] - got[i]) <= allowed))
+            if (!got[i].Equals(want[i]) && !(Math.Abs(want[i] - got[i]) <= allowed) && ++differing > differingShare * want.Length)
             {
                 return $"{got[i]} against {want[i]} at element {i}, where {allowed} is allowed";
             }

@@ -111,25 +111,41 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
-    /// <summary>Maps boxes in a model's input back to an image of this height and width.</summary>
-    public static void BoxesToSource(scoped in Borrowed boxes, Plan* plan, uint height, uint width, scoped in Borrowed destination)
+    /// <summary>Maps boxes back to the photograph, and clips them to it.</summary>
+    public static void BoxesToSource(scoped in Borrowed boxes, Source* source, scoped in Borrowed result)
     {
         Library.Ensure();
         Status status;
         fixed (byte* boxesData = &boxes.Data)
-        fixed (byte* destinationData = &destination.Data)
+        fixed (byte* resultData = &result.Data)
         {
             LayoutRoom boxesLayout;
             Descriptor boxesPinned;
             boxes.Describe(boxesData, (nint*)&boxesLayout, &boxesPinned);
-            LayoutRoom destinationLayout;
-            Descriptor destinationPinned;
-            destination.Describe(destinationData, (nint*)&destinationLayout, &destinationPinned);
-            status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)plan, height, width, (nint)(&destinationPinned));
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_boxes_to_source((nint)(&boxesPinned), (nint)source, (nint)(&resultPinned));
         }
         GC.KeepAlive(boxes.Owner);
-        GC.KeepAlive(destination.Owner);
+        GC.KeepAlive(result.Owner);
         if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Maps boxes back to the photograph, and clips them to it.</summary>
+    public static DenseTensor<T1> BoxesToSource<T1>(scoped in Borrowed boxes, Source* source, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            BoxesToSource(boxes, source, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
     }
 
     /// <summary>Checks that a view stays in its buffer and, for a destination, that its elements are distinct.</summary>
@@ -1037,6 +1053,43 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>The best class of each of the photograph's pixels.</summary>
+    public static void LabelsToSource(scoped in Borrowed logits, Source* source, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* logitsData = &logits.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom logitsLayout;
+            Descriptor logitsPinned;
+            logits.Describe(logitsData, (nint*)&logitsLayout, &logitsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_labels_to_source((nint)(&logitsPinned), (nint)source, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(logits.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>The best class of each of the photograph's pixels.</summary>
+    public static DenseTensor<T1> LabelsToSource<T1>(scoped in Borrowed logits, Source* source, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            LabelsToSource(logits, source, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Evenly spaced values, both ends included.</summary>
     public static void Linspace(double start, double stop, nuint count, scoped in Borrowed result)
     {
@@ -1097,6 +1150,43 @@ internal static unsafe class Kernels
         try
         {
             Locate(source, selectors, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Resizes the part of maps that shows the photograph to its size.</summary>
+    public static void MapsToSource(scoped in Borrowed maps, Source* source, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* mapsData = &maps.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom mapsLayout;
+            Descriptor mapsPinned;
+            maps.Describe(mapsData, (nint*)&mapsLayout, &mapsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_maps_to_source((nint)(&mapsPinned), (nint)source, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(maps.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Resizes the part of maps that shows the photograph to its size.</summary>
+    public static DenseTensor<T1> MapsToSource<T1>(scoped in Borrowed maps, Source* source, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            MapsToSource(maps, source, result.Borrow<T1>());
         }
         finally
         {
@@ -1441,6 +1531,43 @@ internal static unsafe class Kernels
         try
         {
             PixelMask(plan, images, count, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Maps points back to the photograph.</summary>
+    public static void PointsToSource(scoped in Borrowed points, Source* source, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* pointsData = &points.Data)
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom pointsLayout;
+            Descriptor pointsPinned;
+            points.Describe(pointsData, (nint*)&pointsLayout, &pointsPinned);
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_points_to_source((nint)(&pointsPinned), (nint)source, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(points.Owner);
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Maps points back to the photograph.</summary>
+    public static DenseTensor<T1> PointsToSource<T1>(scoped in Borrowed points, Source* source, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            PointsToSource(points, source, result.Borrow<T1>());
         }
         finally
         {

@@ -400,6 +400,22 @@ internal unsafe struct Sizing
     public SizeRounding SizeRounding;
 }
 
+/// <summary>A photograph, and how a model's input was made from it.</summary>
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct Source
+{
+    /// <summary>The preprocessor.</summary>
+    public Plan Plan;
+    /// <summary>The photograph's height.</summary>
+    public uint Height;
+    /// <summary>Its width.</summary>
+    public uint Width;
+    /// <summary>The height of the batch that it was padded to, or 0 if it was alone.</summary>
+    public uint PaddedHeight;
+    /// <summary>The width of that batch, or 0.</summary>
+    public uint PaddedWidth;
+}
+
 /// <summary>An operation in an expression.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct Step

@@ -1,40 +1,29 @@
+using System.Text.Json.Nodes;
 using Densor;
-using YoloSample;
+using Densor.Vision;
+using Microsoft.ML.OnnxRuntime;
 
-(int height, int width) = (640, 640);
-if (args is not ([] or [not ("-h" or "--help")]) && !(args is [_, string rows, string columns] && int.TryParse(rows, out height) && int.TryParse(columns, out width)))
+AppDomain.CurrentDomain.UnhandledException += (_, e) => { Console.Error.WriteLine(((Exception)e.ExceptionObject).Message); Environment.Exit(1); };
+if (args is not [string folder, string photograph, string picture])
 {
-    Console.Error.WriteLine("usage: Detections [OUTPUT.npy [HEIGHT WIDTH]]");
+    Console.Error.WriteLine("usage: Detections FOLDER PHOTOGRAPH PICTURE");
     return 2;
 }
 
-string path = args is [string given, ..] ? given : Path.Join(AppContext.BaseDirectory, "synthetic.npy");
-if (args.Length == 0)
-{
-    Console.WriteLine("YoloSample the bundled input, which is synthetic: no model or photograph made it.");
-}
+DenseTensor<byte> photo = ImageFile.Load(photograph);
+var preprocessor = ImagePreprocessor.Load(folder);
+JsonObject names = JsonNode.Parse(File.ReadAllText(Path.Join(folder, "config.json")))?["id2label"]?.AsObject() ?? [];
+using var session = new InferenceSession(Path.Join(folder, File.Exists(Path.Join(folder, "model.onnx")) ? "" : "onnx", "model.onnx"));
+(string Name, Tensor Value)[] inputs = [("pixel_values", preprocessor.Run(photo)), ("pixel_mask", preprocessor.PixelMask([photo]))];
+ModelOutputs outputs = session.Run([.. inputs.Where(input => session.InputNames.Contains(input.Name))]);
 
-try
-{
-    Tensor<float> output = Npy.Load(path) switch
-    {
-        Tensor<float> floats => floats,
-        Tensor<Half> halves => halves.To<float>(),
-        Tensor<double> doubles => doubles.To<float>(),
-        Tensor other => throw new InvalidDataException($"it holds {other.ElementType.Name} elements, not floats"),
-    };
-    (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = Decoder.Decode(output, height, width);
+// DETR has one class more than it has names, for no object. RT-DETR has not.
+(Tensor<float> logits, Tensor<float> boxes) = (outputs.Get<float>("logits"), outputs.Get<float>("pred_boxes"));
+(int height, int width) = (photo.Dimensions[0], photo.Dimensions[1]);
+Detections found = logits.Dimensions[^1] == names.Count ? Detections.FromRtDetr(logits, boxes, height, width) : Detections.FromDetr(logits, boxes, height, width);
 
-    Console.WriteLine(scores.Length == 0 ? "Nothing scores above the threshold." : "score  class   left    top  right bottom");
-    for (int i = 0; i < scores.Length; i++)
-    {
-        Console.WriteLine($"{scores[i]:F3}  {classes[i],5} {boxes[i, 0],6:F1} {boxes[i, 1],6:F1} {boxes[i, 2],6:F1} {boxes[i, 3],6:F1}");
-    }
-
-    return 0;
-}
-catch (Exception failure) when (failure is IOException or InvalidDataException or UnauthorizedAccessException or ArgumentException)
-{
-    Console.Error.WriteLine($"{path}: {failure.Message}");
-    return 1;
-}
+string[] labels = [.. found.Classes.Zip(found.Scores, (id, score) => $"{names[$"{id}"] ?? id} {score:F3}")];
+Console.WriteLine(string.Join('\n', labels.Select((label, i) => $"{label} at {string.Join(", ", found.Boxes[i, ..].Select(at => $"{at:F1}"))}").DefaultIfEmpty("nothing found")));
+photo.DrawBoxes(found.Boxes, labels);
+ImageFile.Save(picture, photo);
+return 0;

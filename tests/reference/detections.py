@@ -70,7 +70,8 @@ def yolos() -> Iterator[Case]:
 
 def detrs() -> Iterator[Case]:
     sizes = [(100, 92, 0.3), (12, 5, 0.0), (1, 2, 0.1), (20, 80, 0.5), (30, 3, 1.0)]
-    for name, (photo, (queries, classes, threshold)) in itertools.product(["Detr", "RTDetr"], zip(PHOTOS, sizes)):
+    cases = zip(PHOTOS, sizes, strict=True)
+    for name, (photo, (queries, classes, threshold)) in itertools.product(["Detr", "RTDetr"], cases):
         logits = uniform(1, queries, classes) * uniform(1, queries, classes, seed=1) * 14 - 11
         outputs = SimpleNamespace(logits=logits, pred_boxes=uniform(1, queries, 4, seed=2))
         processor = getattr(transformers, f"{name}ImageProcessor")()
@@ -98,7 +99,11 @@ def padded_batches() -> Iterator[Case]:
         height, width = mask.shape
         resized = int(mask[:, 0].sum()), int(mask[0].sum())
         (maps,) = transformers.SamImageProcessor().post_process_masks(
-            [uniform(1, 1, height, width)], [photo], [resized], binarize=False, pad_size={"height": height, "width": width}
+            [uniform(1, 1, height, width)],
+            [photo],
+            [resized],
+            binarize=False,
+            pad_size={"height": height, "width": width},
         )
         yield {"config": config, "photo": photo, "padded": [height, width], "values": numbers(maps)}
 

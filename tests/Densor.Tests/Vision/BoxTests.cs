@@ -39,13 +39,4 @@ public sealed class BoxTests
         Refused<ArgumentException>("NaN", () => Boxes.Nms(boxes, scores, double.NaN));
         Refused<ArgumentException>("maxKept", () => Boxes.Nms(boxes, scores, 0.5, maxKept: -1));
     }
-
-    [Fact]
-    public void ToSource_UndoesEachFramingAndClips()
-    {
-        Tensor<float> boxes = new float[,] { { 10, 150, 100, 200 }, { -5, 0, 700, NaN } }.ToTensor();
-        Holds(ImagePreprocessor.Letterbox(640, 640).ToSource(boxes, 1080, 1920), [2, 4], 30, 30, 300, 180, 0, 0, 1920, NaN);
-        Holds(ImagePreprocessor.Stretch(200, 100, Resampling.Nearest).ToSource(boxes, 100, 400), [2, 4], 40, 75, 400, 100, 0, 0, 400, NaN);
-        Holds(ImagePreprocessor.CenterCrop(256, 224, Resampling.Nearest).ToSource(boxes, 512, 1024), [2, 4], 308, 332, 488, 432, 278, 32, 1024, NaN);
-    }
 }

@@ -58,6 +58,21 @@ public sealed class RecordedDetectionTests
         Assert.Equal([found.Scores.Dimensions[0], 0], found.Extras.Dimensions.ToArray());
     });
 
+    [Fact]
+    public void LabelsToSource_IsSegFormers() => Each("segmentations", it =>
+    {
+        int[] photo = it.Get<int[]>("photo");
+        HasDigests(it, Digest(ImagePreprocessor.Stretch(512, 512, Resampling.TorchBilinear).LabelsToSource(Uniform(it.Get<int[]>("shape")), photo[0], photo[1])));
+    });
+
+    [Fact]
+    public void MapsOfAPaddedBatch_AreSams() => Each("padded_batches", it =>
+    {
+        (int[] photo, int[] padded) = (it.Get<int[]>("photo"), it.Get<int[]>("padded"));
+        var preprocessor = ImagePreprocessor.FromJson(it["config"]!.ToJsonString());
+        IsNear(it.Get<float[]>("values"), preprocessor.MapsToSource(Uniform(padded), photo[0], photo[1], padded[0], padded[1]));
+    });
+
     private static void Each(string kind, Action<JsonNode> check)
     {
         JsonNode[] cases = [.. Answers.Where(it => it.Get<string>("kind") == kind)];

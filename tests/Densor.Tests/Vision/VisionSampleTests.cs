@@ -27,16 +27,4 @@ public sealed class VisionSampleTests : IDisposable
         Assert.Equal(1, code);
         Assert.StartsWith(expected + "config.json: the file is text", text);
     }
-
-    [Fact]
-    public void Detections_AgreesWithTorchvision()
-    {
-        string path = InCheckout("samples/Detections/synthetic.npy");
-        DenseTensor<float> output = Npy.Load<float>(path), expected = Npy.Load<float>(InCheckout("tests/reference/detections.npy"));
-        (Tensor<float> boxes, Tensor<float> scores, Tensor<long> classes) = YoloSample.Decoder.Decode(output, 1080, 1920, most: 300);
-        Holds(Tensor.Concat([boxes, scores[.., None], classes[.., None].To<float>()], axis: 1), expected.Dimensions.ToArray(), Values(expected));
-        Holds(YoloSample.Decoder.Decode(output, 1080, 1920, threshold: 2).Boxes, [0, 4]);
-        Assert.Contains("synthetic", RunProgram("Detections", []).Text);
-        Assert.Contains(FormattableString.Invariant($"{expected[0, 2],6:F1} {expected[0, 3],6:F1}"), RunProgram("Detections", [path, "1080", "1920"]).Text);
-    }
 }

@@ -1,6 +1,5 @@
 //! Boxes and detections.
 
-use super::vision::{Plan, read_plan};
 use crate::choice::choice;
 use crate::listing::listing;
 use crate::read::{self, Descriptor, Output, items};
@@ -8,7 +7,7 @@ use crate::status::{Status, guard};
 use densor::raw::ops::boxes;
 use interoptopus::ffi;
 
-listing!(densor_boxes_to_source, densor_convert_boxes, densor_iou, densor_nms, densor_from_yolo; BoxFormat, YoloHead, YoloSettings);
+listing!(densor_convert_boxes, densor_iou, densor_nms, densor_from_yolo; BoxFormat, YoloHead, YoloSettings);
 
 choice! {
     /// What the four numbers of a box are.
@@ -33,26 +32,6 @@ choice! {
         /// <c>[count, 6 + extras]</c>, from a model that needs no suppression: a box's corners, a score and a class.
         EndToEnd => boxes::YoloHead::EndToEnd,
     }
-}
-
-/// Maps boxes in a model's input back to an image of this height and width.
-#[ffi]
-pub unsafe fn densor_boxes_to_source(
-    boxes: *const Descriptor,
-    plan: *const Plan,
-    height: u32,
-    width: u32,
-    destination: *const Descriptor,
-) -> Status {
-    guard(|| unsafe {
-        let [rows, columns] = read_plan(plan)?.place([height as usize, width as usize])?;
-        let axes = [columns, rows].map(|axis| boxes::SourceAxis {
-            start: axis.kept.start as f64 - axis.before as f64,
-            resized: axis.resized as f64,
-            size: axis.source as f64,
-        });
-        boxes::boxes_to_source(&read::view(boxes)?, axes, read::view_mut(destination)?.into())
-    })
 }
 
 /// Changes the format of boxes.

@@ -22,5 +22,6 @@ pub mod maps;
 pub mod matmul;
 pub mod runtime;
 pub mod shapes;
+pub mod source;
 pub mod tensor;
 pub mod vision;
