@@ -20,9 +20,19 @@ pub struct Cast {
 
 impl Cast {
     /// The cast from `from` to `via`, then to `to`.
+    #[inline]
     pub fn new(from: DType, via: DType, to: DType) -> Self {
-        let links = Kernel::casts(from, via).chain(Kernel::casts(via, to)).map(|kernel| kernel.run).collect();
-        Self { links, widths: (from.size(), to.size()) }
+        let mut cast = Self { links: ArrayVec::new(), widths: (from.size(), to.size()) };
+        for (from, to) in [(from, via), (via, to)] {
+            if from != to {
+                cast.append(from, to);
+            }
+        }
+        cast
+    }
+
+    fn append(&mut self, from: DType, to: DType) {
+        Kernel::casts(from, to).for_each(|kernel| self.links.push(kernel.run));
     }
 
     /// The cast that turns every true bool into 1.
@@ -76,7 +86,7 @@ impl Kernel {
     /// One of those, or a copy. An f16 one cannot work in place.
     pub fn cast(from: DType, to: DType) -> Self {
         use DType::*;
-        let halves = |run| Self { run, inputs: [Some(from), None, None], result: to };
+        let halves = |run| Self::unary(run, from, to);
         match (from, to) {
             (F16, F16) => Self::cast(U16, U16).retyped(U16, F16),
             // SAFETY: a kernel's caller vouches for the run.

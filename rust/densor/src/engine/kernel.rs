@@ -49,6 +49,18 @@ pub struct Kernel {
     pub(super) run: Loop,
     pub(super) inputs: [Option<DType>; 3],
     pub(super) result: DType,
+    pub(super) arithmetic: Option<Arithmetic>,
+}
+
+/// A rule on f32 or f64 that is so cheap that a chain computes it in place of its kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// [`between`](crate::types::between).
+    Between,
 }
 
 /// The [`Kernel`] for a rule on one to three values. `widest` asks for an AVX-512 build too.
@@ -70,23 +82,41 @@ impl Kernel {
     where
         Rule: Fn(A, B, C) -> Out + Copy,
     {
-        Self {
-            // SAFETY: the caller vouches for the run, and a `Rule` has been seen.
-            run: |run| unsafe { dispatch(Sweep::<_, _, WIDEST>(run, conjure::<Rule>(), PhantomData)) },
-            inputs: [A::KIND, B::KIND, C::KIND],
-            result: Out::DTYPE,
-        }
+        // SAFETY: the caller vouches for the run, and a `Rule` has been seen.
+        let run: Loop = |run| unsafe { dispatch(Sweep::<_, _, WIDEST>(run, conjure::<Rule>(), PhantomData)) };
+        Self { run, inputs: [A::KIND, B::KIND, C::KIND], result: Out::DTYPE, arithmetic: None }
+    }
+
+    /// A loop that reads one input.
+    pub(super) fn unary(run: Loop, input: DType, result: DType) -> Self {
+        Self { run, inputs: [Some(input), None, None], result, arithmetic: None }
+    }
+
+    /// Says what the rule is. That counts only if all its dtypes are f32, or all are f64.
+    #[inline]
+    pub fn known_as(self, arithmetic: Arithmetic) -> Self {
+        let count = if arithmetic == Arithmetic::Between { 3 } else { 2 };
+        let uniform = (0..3).all(|place| self.inputs[place] == (place < count).then_some(self.result));
+        let chains = uniform && matches!(self.result, DType::F32 | DType::F64);
+        Self { arithmetic: chains.then_some(arithmetic), ..self }
     }
 
     /// The same loop, with `to` for each `from`. That suits a rule that treats the bits of both alike.
+    #[inline]
     pub fn retyped(self, from: DType, to: DType) -> Self {
         // A Rust caller's bool must be 0 or 1.
         assert!(from.size() == to.size() && (to != DType::Bool || from == to));
         let retype = |dtype| if dtype == from { to } else { dtype };
-        Self { inputs: self.inputs.map(|input| input.map(retype)), result: retype(self.result), ..self }
+        Self {
+            inputs: self.inputs.map(|input| input.map(retype)),
+            result: retype(self.result),
+            arithmetic: None,
+            ..self
+        }
     }
 
     /// The dtype that an input must have, if the rule has that input.
+    #[inline]
     pub fn input(&self, number: usize) -> Option<DType> {
         self.inputs[number]
     }

@@ -20,6 +20,7 @@ pub struct Matrix<'a> {
 impl<'a> Matrix<'a> {
     /// The matrix whose rows and columns go along these axes, at the row-major position `number` among the other axes.
     /// Without an axis there is one row, or one column.
+    #[inline]
     pub fn of(view: &View<'a>, rows: Option<usize>, cols: Option<usize>, mut number: usize) -> Result<Self> {
         assert!(rows.is_none() || rows != cols);
         let mut offset = 0;

@@ -4,6 +4,7 @@
 //! another dtype reaches it through a block in L1, by way of [`staging`].
 
 mod cast;
+mod chain;
 mod chunk;
 mod copy;
 mod copy_plan;
@@ -13,11 +14,13 @@ pub mod lines;
 mod matrix;
 mod mostly;
 mod node;
+mod one_step;
 mod phased;
 mod pick;
 mod products;
 mod program;
 mod program_plan;
+mod program_small;
 mod rectangle;
 mod staging;
 mod stream;
@@ -26,10 +29,12 @@ mod transpose;
 
 pub use copy::copy;
 pub use gemm::*;
-pub use kernel::Kernel;
 pub(crate) use kernel::rule;
+pub use kernel::{Arithmetic, Kernel};
 pub use matrix::{Matrix, MatrixMut};
+pub use node::{Handle, Input, Step, Value};
+pub use one_step::run_step;
 pub use pick::*;
 pub use products::{Product, Products};
-pub use program::{Handle, Input, Program, Value};
+pub use program::Program;
 pub use temporary::{Temporary, write_apart};

@@ -19,6 +19,7 @@ impl Kernel {
             run: |run| unsafe { dispatch(Mostly(run, conjure::<Quick>(), conjure::<Exact>(), PhantomData)) },
             inputs: [Some(T::DTYPE), B::KIND, None],
             result: T::DTYPE,
+            arithmetic: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The loop for a rule in two phases. A block goes through each in turn, which keeps the chains of dependent steps short.
 
-use super::kernel::{Kernel, Run, conjure};
+use super::kernel::{Kernel, Loop, Run, conjure};
 use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
 use crate::layout::{covering, parts};
 use crate::memory::{Room, snapshot};
@@ -17,12 +17,9 @@ impl Kernel {
         First: Fn(T) -> [T; 2] + Copy,
         Second: Fn([T; 2]) -> T + Copy,
     {
-        Self {
-            // SAFETY: the caller vouches for the run, and both closures have been seen.
-            run: |run| unsafe { dispatch(Phased(run, conjure::<First>(), conjure::<Second>(), PhantomData)) },
-            inputs: [Some(T::DTYPE), None, None],
-            result: T::DTYPE,
-        }
+        // SAFETY: the caller vouches for the run, and both closures have been seen.
+        let run: Loop = |run| unsafe { dispatch(Phased(run, conjure::<First>(), conjure::<Second>(), PhantomData)) };
+        Self::unary(run, T::DTYPE, T::DTYPE)
     }
 }
 

@@ -24,21 +24,25 @@ pub struct Staging {
 }
 
 impl Staging {
+    #[inline]
     pub fn new(from: DType, to: DType) -> Self {
         Self::via(from, to, to)
     }
 
     /// Casts twice, so that values round or wrap as `via` would hold them.
+    #[inline]
     pub fn via(from: DType, via: DType, to: DType) -> Self {
         Self { cast: Cast::new(from, via, to), from_width: from.size(), to_width: to.size(), ..Self::default() }
     }
 
     /// Moves elements of so many bytes unchanged.
+    #[inline]
     pub fn of_width(width: usize) -> Self {
         Self { from_width: width, to_width: width, ..Self::default() }
     }
 
     /// [`Staging::new`] for a result, whose bools are 0 or 1.
+    #[inline]
     pub fn canonical(from: DType, to: DType) -> Self {
         match (from, to) {
             (DType::Bool, DType::Bool) => Self { cast: Cast::canonical_bools(), ..Self::of_width(1) },
@@ -59,10 +63,12 @@ impl Staging {
         (self.from_width, self.to_width)
     }
 
+    #[inline]
     pub fn widest(&self) -> usize {
         self.from_width.max(self.to_width)
     }
 
+    #[inline]
     pub fn is_identity(&self) -> bool {
         self.cast.is_identity()
     }
@@ -100,11 +106,22 @@ impl Staging {
     }
 
     /// [`Staging::carry`] for any extent.
+    #[inline]
     pub unsafe fn carry_in_parts(&self, from: Plane, to: Plane, extent: Extent) {
-        if self.is_identity() && extent.count() > 0 {
-            // SAFETY: the type's contract, and a plain copy needs no block.
-            return unsafe { self.carry(from, to, extent) };
+        let one_run = from.has_runs(self.from_width, extent, true) && to.has_runs(self.to_width, extent, true);
+        // SAFETY: the type's contract. A plain copy needs no block, and neither does a cast of one run.
+        unsafe {
+            match (self.is_identity(), one_run && !self.streams) {
+                _ if extent.count() == 0 => {}
+                (true, true) => std::ptr::copy(from.at.0, to.at.0, extent.count() * self.to_width),
+                (false, true) => self.cast.run(from.at, to.at, extent.count()),
+                (true, false) => self.carry(from, to, extent),
+                (false, false) => self.cast_in_parts(from, to, extent),
+            }
         }
+    }
+
+    unsafe fn cast_in_parts(&self, from: Plane, to: Plane, extent: Extent) {
         let capacity = self.staged_width(from, to, extent).map_or(isize::MAX as usize, |width| Block::BYTES / width);
         // Few rows, such as a pixel's channels, stay together.
         let cols = extent.cols.min(capacity / extent.rows.clamp(1, 16)).max(1);

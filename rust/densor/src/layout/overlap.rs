@@ -7,7 +7,11 @@ use crate::types::{Fault, Result, shape};
 /// Refuses a destination in which two elements have the same offset.
 #[inline]
 pub fn check_distinct(layout: &Layout) -> Result<()> {
-    if layout.is_row_major() || layout.len() == 0 || !overlaps_itself(layout)? {
+    if layout.is_row_major() { Ok(()) } else { check_strided(*layout) }
+}
+
+fn check_strided(layout: Layout) -> Result<()> {
+    if layout.len() == 0 || !overlaps_itself(&layout)? {
         return Ok(());
     }
     Err(Fault::SelfOverlap { shape: layout.dims().to_vec(), strides: layout.strides().to_vec() }.into())

@@ -1,6 +1,6 @@
 //! Where a tensor's elements are, as distances from the one at index zero.
 
-use crate::types::{Fault, MAX_RANK, Result, shape};
+use crate::types::{Error, Fault, MAX_RANK, Result};
 
 /// Sizes, and strides in elements. Construction proves that the rank is at most [`MAX_RANK`], and that the element
 /// count fits `isize`.
@@ -9,6 +9,7 @@ pub struct Layout<'a> {
     dims: &'a [usize],
     strides: &'a [isize],
     len: usize,
+    row_major: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -19,12 +20,23 @@ impl<'a> Layout<'a> {
         if dims.len() > MAX_RANK {
             return Err(Fault::Rank(dims.len()).into());
         }
-        Ok(Self { dims, strides, len: shape::count(dims, isize::MAX as usize)? })
+        let layout = Self::of_any_rank(dims, strides);
+        if layout.len > isize::MAX as usize {
+            return Err(too_large(dims));
+        }
+        Ok(layout)
     }
 
     /// A layout whose element count fits, and whose rank its owner checks before it is used.
+    #[inline]
     pub(crate) fn of_any_rank(dims: &'a [usize], strides: &'a [isize]) -> Self {
-        Self { dims, strides, len: if dims.contains(&0) { 0 } else { dims.iter().product() } }
+        let (mut len, mut row_major) = (1usize, true);
+        for (&dim, &stride) in dims.iter().zip(strides).rev() {
+            row_major &= dim == 1 || stride as usize == len;
+            // Saturating keeps a late zero effective.
+            len = len.saturating_mul(dim);
+        }
+        Self { dims, strides, len, row_major }
     }
 
     /// Checks that every element lies among `len` of `size` bytes, with index zero at `offset`.
@@ -35,7 +47,12 @@ impl<'a> Layout<'a> {
         if fits && offset.saturating_add(low) >= 0 && offset.saturating_add(high) < len as isize {
             return Ok(());
         }
-        Err(Fault::OutsideBuffer { shape: self.dims.to_vec(), strides: self.strides.to_vec(), offset, len }.into())
+        Err(self.outside(offset, len))
+    }
+
+    #[cold]
+    fn outside(self, offset: isize, len: usize) -> Error {
+        Fault::OutsideBuffer { shape: self.dims.to_vec(), strides: self.strides.to_vec(), offset, len }.into()
     }
 
     /// The size of each axis.
@@ -74,10 +91,15 @@ impl<'a> Layout<'a> {
     /// The lowest and the highest offset, saturating. Without elements they are 0 and -1.
     #[inline]
     pub(crate) fn reach(&self) -> (isize, isize) {
-        if self.len == 0 {
-            return (0, -1);
+        if self.row_major || self.len == 0 {
+            (0, self.len as isize - 1)
+        } else {
+            Self::strided_reach(self.dims, self.strides)
         }
-        self.dims.iter().zip(self.strides).fold((0, 0), |(low, high): (isize, isize), (&dim, &stride)| {
+    }
+
+    fn strided_reach(dims: &[usize], strides: &[isize]) -> (isize, isize) {
+        dims.iter().zip(strides).fold((0, 0), |(low, high): (isize, isize), (&dim, &stride)| {
             let extent = stride.saturating_mul(dim as isize - 1);
             (low.saturating_add(extent.min(0)), high.saturating_add(extent.max(0)))
         })
@@ -86,12 +108,7 @@ impl<'a> Layout<'a> {
     /// Whether the elements follow each other in row-major order, without gaps.
     #[inline]
     pub(crate) fn is_row_major(&self) -> bool {
-        let mut expected = 1usize;
-        self.dims.iter().zip(self.strides).rev().all(|(&dim, &stride)| {
-            let follows = dim == 1 || stride == expected as isize;
-            expected = expected.wrapping_mul(dim);
-            follows
-        })
+        self.row_major
     }
 
     /// The same elements without their leading axes of size 1.
@@ -99,4 +116,9 @@ impl<'a> Layout<'a> {
         let ones = self.dims.iter().take_while(|&&dim| dim == 1).count();
         Self { dims: &self.dims[ones..], strides: &self.strides[ones..], ..self }
     }
+}
+
+#[cold]
+fn too_large(dims: &[usize]) -> Error {
+    Fault::TooLarge { shape: dims.to_vec(), limit: isize::MAX as usize }.into()
 }

@@ -2,7 +2,7 @@
 
 use super::view::{Item, ViewMut};
 use crate::cpu::advise_huge_pages;
-use crate::types::{DType, Result, argument, shape};
+use crate::types::{DType, Error, Result, argument, shape};
 
 /// Makes tensors in the host's memory. It is not `Sync`, so only the calling thread can ask it.
 pub trait Allocator {
@@ -40,7 +40,7 @@ impl<'a> Output<'a> {
     pub fn place(&self, item: impl Into<Item>, dims: &[usize]) -> Result<ViewMut<'a>> {
         let (item, asked) = (item.into(), self.item());
         if item != asked {
-            return Err(argument(format!("the result holds {item}, but {asked} is asked for")));
+            return Err(other_item(item, asked));
         }
         let place = self.destination_or(dims)?;
         shape::check_destination(place.dims(), dims).map(|()| place)
@@ -54,6 +54,11 @@ impl<'a> Output<'a> {
             Self::New(_, allocator) => allocator.allocate(dims).inspect(|new| advise_huge_pages(new.addresses())),
         }
     }
+}
+
+#[cold]
+fn other_item(result: Item, asked: Item) -> Error {
+    argument(format!("the result holds {result}, but {asked} is asked for"))
 }
 
 impl<'a> From<ViewMut<'a>> for Output<'a> {

@@ -1,57 +1,42 @@
-//! Runs an element-wise operation, as a program of one step.
+//! Runs an element-wise operation.
 
 use super::elementwise::{Call, promoted};
 use super::operand::{Given, Operand};
 use super::row::Accepts;
 use super::table::ElementwiseOp;
-use crate::engine::{Program, Value};
+use crate::engine::{Handle, Step, Value, run_step};
 use crate::memory::Output;
-use crate::types::{DType, Result, argument};
+use crate::types::{DType, Result, argument, shape};
+use arrayvec::ArrayVec;
 
-/// Checks an operation by its row, and adds its step to `program`. The result has the dtype `asked`.
-#[inline]
-pub(super) fn apply(
-    program: &mut Program,
-    op: ElementwiseOp,
-    values: [Option<Value>; 3],
-    asked: DType,
-) -> Result<Value> {
+/// Checks an operation by its row, and gives its step. The result has the dtype `asked`.
+#[inline(always)]
+pub(super) fn step_of(op: ElementwiseOp, values: [Option<Value>; 3], asked: DType) -> Result<Step> {
     let row = op.row();
     if values[..row.operands.len()].iter().any(Option::is_none) {
         return Err(argument("an operand is missing"));
     }
     let common = if row.accepts == Accepts::Mixed { asked } else { promoted(&values)? };
     row.check(common, asked)?;
-    let step = op.rule()(&Call { values, common, asked })?;
-    if let (true, Some(divisor)) = (step.divides, step.inputs[1]) {
-        program.refuse_zeros(divisor);
-    }
-    Ok(program.step(step.kernel, &step.inputs, asked))
-}
-
-#[inline]
-fn value_of<'a>(program: &mut Program<'a>, operand: &Operand<'a>) -> Result<Option<Value>> {
-    Ok(match operand.0 {
-        Given::Absent => None,
-        Given::Scalar(scalar) => Some(Value::Scalar(scalar)),
-        Given::Tensor(view) => Some(program.tensor(view)?),
-    })
-}
-
-#[inline]
-fn compile<'a>(
-    program: &mut Program<'a>,
-    op: ElementwiseOp,
-    [a, b, c]: &[Operand<'a>; 3],
-    asked: DType,
-) -> Result<Value> {
-    let values = [value_of(program, a)?, value_of(program, b)?, value_of(program, c)?];
-    apply(program, op, values, asked)
+    op.rule()(&Call { values, common, asked })
 }
 
 /// Computes `op`. A destination may overlap the operands.
+#[inline]
 pub fn run(op: ElementwiseOp, operands: &[Operand; 3], output: Output) -> Result<()> {
-    let mut program = Program::default();
-    let result = compile(&mut program, op, operands, output.dtype()?)?;
-    program.run(result, &output.place(output.item(), &program.shape()?)?)
+    let (mut values, mut tensors) = ([None; 3], ArrayVec::<_, 3>::new());
+    for (value, operand) in values.iter_mut().zip(operands) {
+        match &operand.0 {
+            Given::Absent => {}
+            Given::Scalar(scalar) => *value = Some(Value::Scalar(*scalar)),
+            Given::Tensor(view) => {
+                *value = Some(Value::Elements(view.dtype()?, Handle::Tensor(tensors.len())));
+                tensors.push(view);
+            }
+        }
+    }
+    let step = &step_of(op, values, output.dtype()?)?;
+    shape::with_broadcast(tensors.iter().map(|view| view.dims()), |dims| {
+        run_step(step, &tensors, &output.place(output.item(), dims)?)
+    })
 }

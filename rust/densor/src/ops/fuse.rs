@@ -1,10 +1,11 @@
 //! Compiles an expression to one program. Each step goes the way of an eager call, so it has that call's bits and errors.
 
-use super::call::apply;
+use super::call::step_of;
 use super::table::ElementwiseOp;
-use crate::engine::{Program, Value};
+use crate::engine::{Handle, Program, Value};
 use crate::memory::{Output, View};
-use crate::types::{DType, MAX_STEPS, Result, Scalar, argument};
+use crate::types::{DType, MAX_STEPS, Result, Scalar, argument, shape};
+use arrayvec::ArrayVec;
 
 /// Where a step gets an operand.
 #[derive(Clone, Copy)]
@@ -23,35 +24,36 @@ pub enum Source {
 #[derive(Default)]
 pub struct Expression<'a> {
     program: Program<'a>,
-    tensors: Vec<Value>,
-    steps: Vec<Value>,
+    steps: ArrayVec<Value, MAX_STEPS>,
 }
 
 impl<'a> Expression<'a> {
     /// Gives a tensor the next number.
+    #[inline]
     pub fn tensor(&mut self, view: View<'a>) -> Result<()> {
-        self.tensors.push(self.program.tensor(view)?);
-        Ok(())
+        self.program.tensor(view)
     }
 
     /// Gives an operation, whose result has the dtype `asked`, the next number.
+    #[inline]
     pub fn step(&mut self, op: ElementwiseOp, sources: [Source; 3], asked: DType) -> Result<()> {
         if self.steps.len() == MAX_STEPS {
             return Err(argument(format!("an expression has more than {MAX_STEPS} steps")));
         }
         let mut values = [None; 3];
         for (value, source) in values.iter_mut().zip(sources) {
-            let known = |list: &[Value], number: usize| {
-                list.get(number).copied().ok_or_else(|| argument("a step reads what does not come before it"))
-            };
+            let unknown = || argument("a step reads what does not come before it");
             *value = match source {
                 Source::Absent => None,
                 Source::Scalar(scalar) => Some(Value::Scalar(scalar)),
-                Source::Tensor(number) => Some(known(&self.tensors, number)?),
-                Source::Step(number) => Some(known(&self.steps, number)?),
+                Source::Tensor(number) => {
+                    let view = self.program.tensors().get(number).ok_or_else(unknown)?;
+                    Some(Value::Elements(view.dtype()?, Handle::Tensor(number)))
+                }
+                Source::Step(number) => Some(*self.steps.get(number).ok_or_else(unknown)?),
             };
         }
-        self.steps.push(apply(&mut self.program, op, values, asked)?);
+        self.steps.push(self.program.step(&step_of(op, values, asked)?, asked));
         Ok(())
     }
 
@@ -59,7 +61,8 @@ impl<'a> Expression<'a> {
     pub fn run(&self, output: Output) -> Result<()> {
         match self.steps.last() {
             Some(&result @ Value::Elements(dtype, _)) => {
-                self.program.run(result, &output.place(dtype, &self.program.shape()?)?)
+                let shapes = self.program.tensors().iter().map(|view| view.dims());
+                shape::with_broadcast(shapes, |dims| self.program.run(result, &output.place(dtype, dims)?))
             }
             _ => Err(argument("an expression has no step")),
         }

@@ -89,15 +89,13 @@ impl Row {
     /// Checks the dtype that the operands promote to, and the one that is asked for.
     #[inline]
     pub(crate) fn check(&self, dtype: DType, asked: DType) -> Result<()> {
-        // A form that takes the result's type has the name of the one that does not.
-        let operation = self.name.strip_suffix("As").unwrap_or(self.name);
         let instead = match self.accepts {
             Accepts::NotBool => (dtype == DType::Bool).then_some(DType::I32),
             Accepts::Float => (!dtype.is_float()).then_some(DType::F32),
             Accepts::Any | Accepts::Mixed => None,
         };
         if let Some(instead) = instead {
-            return Err(Fault::Undefined { operation, dtype, instead }.into());
+            return Err(Fault::Undefined { operation: self.public_name(), dtype, instead }.into());
         }
         let float_or = |dtype: DType, otherwise: DType| if dtype.is_float() { dtype } else { otherwise };
         let result = match self.gives {
@@ -109,7 +107,13 @@ impl Row {
             Gives::Asked => asked,
             Gives::AskedFloat => float_or(asked, DType::F32),
         };
-        check_result(operation, result, asked)
+        if result == asked { Ok(()) } else { check_result(self.public_name(), result, asked) }
+    }
+
+    /// A form that takes the result's type has the name of the one that does not.
+    #[cold]
+    fn public_name(&self) -> &'static str {
+        self.name.strip_suffix("As").unwrap_or(self.name)
     }
 }
 

@@ -82,3 +82,6 @@ pub const AHEAD_BYTES: usize = 2 << 10;
 /// True elements in 64, times the elements in a shuffle, from which a mask compresses by table instead of bit by
 /// bit (`mask-10%`).
 pub const DENSE_MASK: usize = 48;
+
+/// Elements up to which a program runs without a plan (`small-broadcast`, `small-expression`).
+pub const SMALL_PROGRAM_ELEMS: usize = 256;

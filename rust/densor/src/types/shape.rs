@@ -1,6 +1,6 @@
 //! Arithmetic on shapes: element counts, dense layouts and broadcasting.
 
-use super::error::{Fault, Result};
+use super::error::{Error, Fault, Result};
 use super::limits::{MAX_RANK, MAX_VISITS};
 use arrayvec::ArrayVec;
 
@@ -71,20 +71,51 @@ pub fn broadcast(a: &[usize], b: &[usize]) -> Option<Shape> {
     Some(shape)
 }
 
-pub fn check_broadcast_to(from: &[usize], to: &[usize]) -> Result<()> {
-    let mut pairs = from.iter().rev().zip(to.iter().rev());
-    if from.len() <= to.len() && pairs.all(|(&from, &to)| from == to || from == 1) {
-        return Ok(());
-    }
-    Err(Fault::BroadcastTo { from: from.to_vec(), to: to.to_vec() }.into())
+/// Gives `work` the shape that all of these broadcast to.
+#[inline(always)]
+pub fn with_broadcast<'a, T>(
+    shapes: impl Iterator<Item = &'a [usize]> + Clone,
+    work: impl FnOnce(&[usize]) -> Result<T>,
+) -> Result<T> {
+    let longest = shapes.clone().reduce(|a, b| if b.len() > a.len() { b } else { a }).unwrap_or(&[]);
+    let own;
+    work(if shapes.clone().all(|dims| broadcasts_to(dims, longest)) {
+        longest
+    } else {
+        own = broadcast_all(&mut shapes.clone())?;
+        &own
+    })
 }
 
-pub fn check_destination(destination: &[usize], result: &[usize]) -> Result<()> {
-    if same(destination, result) {
-        return Ok(());
+fn broadcast_all(shapes: &mut dyn Iterator<Item = &[usize]>) -> Result<Shape> {
+    let mut all = Shape::new();
+    for dims in shapes {
+        all = broadcast(&all, dims).ok_or_else(|| Fault::Broadcast(all.to_vec(), dims.to_vec()))?;
     }
-    let (destination, result) = (destination.to_vec(), result.to_vec());
-    Err(Fault::DestinationShape { destination, result }.into())
+    Ok(all)
+}
+
+#[inline(always)]
+fn broadcasts_to(from: &[usize], to: &[usize]) -> bool {
+    from.len() <= to.len() && from.iter().zip(&to[to.len() - from.len()..]).all(|(&from, &to)| from == to || from == 1)
+}
+
+#[inline]
+pub fn check_broadcast_to(from: &[usize], to: &[usize]) -> Result<()> {
+    #[cold]
+    fn refuse(from: &[usize], to: &[usize]) -> Error {
+        Fault::BroadcastTo { from: from.to_vec(), to: to.to_vec() }.into()
+    }
+    if broadcasts_to(from, to) { Ok(()) } else { Err(refuse(from, to)) }
+}
+
+#[inline]
+pub fn check_destination(destination: &[usize], result: &[usize]) -> Result<()> {
+    #[cold]
+    fn refuse(destination: &[usize], result: &[usize]) -> Error {
+        Fault::DestinationShape { destination: destination.to_vec(), result: result.to_vec() }.into()
+    }
+    if same(destination, result) { Ok(()) } else { Err(refuse(destination, result)) }
 }
 
 /// A shape with `axis` resized, or dropped.

@@ -6,35 +6,41 @@ use crate::cpu::Ptr;
 use crate::engine::copy_plan::copy_apart;
 use crate::engine::staging::Staging;
 use crate::layout::{Extent, Layout, Loops, parts};
-use crate::memory::{Item, Plane, SharedSlice, View, ViewMut, try_with_capacity};
-use crate::tuning::{FLAT_BYTES, PARALLEL_BYTES};
+use crate::memory::{Block, Item, Plane, SharedSlice, View, ViewMut, try_with_capacity};
+use crate::tuning::FLAT_BYTES;
 use crate::types::{DType, Number, Result, Shape, Strides, shape};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-// Runs are copied by threads that share a loop already.
-const _: () = assert!(2 * FLAT_BYTES < PARALLEL_BYTES && FLAT_BYTES.is_power_of_two());
+const _: () = assert!(FLAT_BYTES.is_power_of_two());
 
 pub struct Flat<'a> {
     view: View<'a>,
-    start: Ptr,
-    loops: Loops<1>,
+    any_order: bool,
 }
 
 impl<'a> Flat<'a> {
     /// In row-major order, or in that of memory if `any_order` gives the same result.
+    #[inline]
     pub fn new(view: View<'a>, any_order: bool) -> Self {
+        Self { view, any_order }
+    }
+
+    /// The first element, and the loops through all of them.
+    fn loops(&self) -> (Ptr, Loops<1>) {
+        let view = &self.view;
         let mut loops = Loops::new(if view.len() == 0 { &[] } else { view.dims() }, |axis| [view.step(axis)]);
         let mut start = view.origin();
-        if any_order {
+        if self.any_order {
             start = start.at(loops.make_ascending()[0]);
             loops.sort_by_operand(0);
         }
         loops.merge();
-        Self { view, start, loops }
+        (start, loops)
     }
 
     /// Roughly the bytes of the elements.
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.view.len().saturating_mul(self.view.item().size())
     }
@@ -60,6 +66,7 @@ impl<'a> Flat<'a> {
     }
 
     /// Gives `visit` contiguous runs of dtype `to`. All but the last are whole blocks.
+    #[inline]
     fn stage(
         &self,
         via: DType,
@@ -68,18 +75,36 @@ impl<'a> Flat<'a> {
         visit: &mut dyn FnMut(Ptr, Range<usize>),
     ) -> Result<()> {
         assert!(range.start <= range.end && range.end <= self.view.len());
-        let (read, inner) = (Staging::via(self.view.dtype()?, via, to), self.loops.inner());
+        if self.view.is_row_major() && self.view.item() == Item::Number(to) && via == to {
+            visit(self.view.origin().step(range.start, to.size() as isize), range);
+            return Ok(());
+        }
+        self.stage_strided(Staging::via(self.view.dtype()?, via, to), to, range, visit)
+    }
+
+    #[inline(never)]
+    fn stage_strided(
+        &self,
+        read: Staging,
+        to: DType,
+        range: Range<usize>,
+        visit: &mut dyn FnMut(Ptr, Range<usize>),
+    ) -> Result<()> {
+        let (start, loops) = self.loops();
+        let inner = loops.inner();
         if read.is_identity() && inner.len == self.view.len() && inner.steps[0] == to.size() as isize {
-            visit(self.start.step(range.start, inner.steps[0]), range);
+            visit(start.step(range.start, inner.steps[0]), range);
             return Ok(());
         }
         let size = FLAT_BYTES / read.widest();
-        let mut room = try_with_capacity::<u8>(size.min(range.len()) * to.size())?;
-        let own = Ptr(room.as_mut_ptr());
+        let bytes = size.min(range.len()) * to.size();
+        let (mut block, mut heap) =
+            (Block::new(), try_with_capacity::<u8>(if bytes > Block::BYTES { bytes } else { 0 })?);
+        let own = if bytes > Block::BYTES { Ptr(heap.as_mut_ptr()) } else { block.address() };
         for run in parts(range, size) {
             let mut next = run.start;
             while next < run.end {
-                let (from, dims, strides) = self.largest_box(next..run.end);
+                let (from, dims, strides) = self.largest_box(start, &loops, next..run.end);
                 let (count, dense) = shape::dense_strides(&dims, false, size)?;
                 let at = own.step(next - run.start, to.size() as isize);
                 // SAFETY: the box holds elements of the view, and the room has a place for each of the run's.
@@ -96,10 +121,10 @@ impl<'a> Flat<'a> {
     }
 
     /// The longest start of `range` that is a strided view: whole inner loops, and a part of the next.
-    fn largest_box(&self, range: Range<usize>) -> (Ptr, Shape, Strides) {
-        let (mut at, mut dims, mut strides) = (self.start, Shape::new(), Strides::new());
+    fn largest_box(&self, start: Ptr, loops: &Loops<1>, range: Range<usize>) -> (Ptr, Shape, Strides) {
+        let (mut at, mut dims, mut strides) = (start, Shape::new(), Strides::new());
         let (mut number, mut count, mut grows) = (range.start, 1, true);
-        for axis in self.loops.axes() {
+        for axis in loops.axes() {
             let turn = number % axis.len;
             (at, number) = (at.step(turn, axis.steps[0]), number / axis.len);
             if grows {

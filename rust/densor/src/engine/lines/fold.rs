@@ -35,6 +35,7 @@ pub trait Fold {
     fn across(totals: &mut [Self::Total], reader: &mut Reader<Self::Item>, block: Range<usize>);
 }
 
+#[inline]
 pub fn segment_len(len: usize) -> usize {
     len.div_ceil(MOST_SEGMENTS).max(1).next_multiple_of(2 * BLOCK)
 }
@@ -79,7 +80,13 @@ type Segment<'a, Total> = dyn Fn(Range<usize>, &mut [Total]) -> Result<()> + Syn
 
 /// Has `fold` fold each segment of lines of `len`, and merges them into `totals`, which start as [`Fold::NOTHING`].
 /// Threads share the segments as `bytes` deserves.
+#[inline]
 pub fn by_segments<F: Fold>(len: usize, bytes: usize, totals: &mut [F::Total], fold: &Segment<F::Total>) -> Result<()> {
+    if len <= segment_len(0) { fold(0..len, totals) } else { in_several::<F>(len, bytes, totals, fold) }
+}
+
+#[inline(never)]
+fn in_several<F: Fold>(len: usize, bytes: usize, totals: &mut [F::Total], fold: &Segment<F::Total>) -> Result<()> {
     let (threads, lines) = (pool::threads_for(bytes), totals.len());
     // An exact fold is cut only for the threads' sake, since each segment starts from nothing.
     let least = if F::EXACT { len.div_ceil(4 * threads - 3).next_multiple_of(BLOCK) } else { 0 };

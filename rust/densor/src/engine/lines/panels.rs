@@ -34,6 +34,7 @@ pub struct Panel<'a> {
 
 impl<'a> Panel<'a> {
     /// For storing the one element of `output`.
+    #[inline]
     pub fn of_one(output: &ViewMut<'a>) -> Result<Self> {
         Ok(Self { operands: [Matrix::of(output, None, None, 0)?; OPERANDS], across: false, shared_bytes: 0 })
     }

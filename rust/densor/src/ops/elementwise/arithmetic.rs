@@ -1,7 +1,7 @@
 //! The four operators, the sign operations, casts and `Normalize`. Integers wrap; f16 and bf16 compute in f32.
 
 use super::step::{Call, Step};
-use crate::engine::{Input, Kernel, Value, rule};
+use crate::engine::{Arithmetic, Input, Kernel, Value, rule};
 use crate::types::{Bool, DType, Fault, Number, Result, Scalar, with_type};
 
 /// The kernel for `$integer` or `$float`. Signed and unsigned integers wrap alike, so they share one.
@@ -36,7 +36,7 @@ pub fn add(call: &Call) -> Result<Step> {
     let or = || rule!(|a: Bool, b: Bool| a.plus(b));
     let kernel =
         if call.common == DType::Bool { or() } else { wrapping!(call.common, |a, b| a.wrapping_add(b), a + b) };
-    Ok(commuted(call.rounded(kernel)))
+    Ok(commuted(call.rounded(kernel.known_as(Arithmetic::Add))))
 }
 
 pub fn subtract(call: &Call) -> Result<Step> {
@@ -44,7 +44,7 @@ pub fn subtract(call: &Call) -> Result<Step> {
         return Err(Fault::Undefined { operation: "Subtract", dtype: DType::Bool, instead: DType::I32 }.into());
     }
     call.check_scalars()?;
-    Ok(call.rounded(wrapping!(call.common, |a, b| a.wrapping_sub(b), a - b)))
+    Ok(call.rounded(wrapping!(call.common, |a, b| a.wrapping_sub(b), a - b).known_as(Arithmetic::Subtract)))
 }
 
 pub fn multiply(call: &Call) -> Result<Step> {
@@ -52,11 +52,12 @@ pub fn multiply(call: &Call) -> Result<Step> {
     let and = || rule!(|a: Bool, b: Bool| Bool::new(a.get() & b.get()));
     let kernel =
         if call.common == DType::Bool { and() } else { wrapping!(call.common, |a, b| a.wrapping_mul(b), a * b) };
-    Ok(commuted(scaling(call, kernel)))
+    Ok(commuted(scaling(call, kernel.known_as(Arithmetic::Multiply))))
 }
 
 pub fn divide(call: &Call) -> Result<Step> {
-    Ok(scaling(call, with_type!(call.common.compute(), T in [F32 F64] => rule!(|a: T, b: T| a / b))))
+    let kernel = with_type!(call.common.compute(), T in [F32 F64] => rule!(|a: T, b: T| a / b));
+    Ok(scaling(call, kernel.known_as(Arithmetic::Divide)))
 }
 
 pub fn negate(call: &Call) -> Result<Step> {

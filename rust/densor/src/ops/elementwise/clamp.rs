@@ -1,7 +1,7 @@
 //! ExecuTorch's clamp.
 
 use super::step::{Call, Step, check_result};
-use crate::engine::{Value, rule};
+use crate::engine::{Arithmetic, Value, rule};
 use crate::types::{DType, Fault, Number, Result, Scalar, between, with_type};
 
 pub fn clamp(call: &Call) -> Result<Step> {
@@ -30,6 +30,7 @@ pub fn clamp(call: &Call) -> Result<Step> {
         // The compiler would leave the test for a NaN bound inside the loop (`clamp-16k`).
         _ if numbers && matches!(dtype, DType::F32 | DType::F64) => {
             with_type!(dtype, T in [F32 F64] => rule!(|x: T, min: T, max: T| between(x, min, max), widest))
+                .known_as(Arithmetic::Between)
         }
         _ => with_type!(dtype, T => rule!(|x: T, min: T, max: T| x.clamped(min, max), widest)),
     };

@@ -1,5 +1,6 @@
 //! What a rule is given, and what it gives.
 
+pub use crate::engine::Step;
 use crate::engine::{Input, Kernel, Value};
 use crate::types::{DType, Error, Fault, Result, Scalar, argument};
 
@@ -10,14 +11,6 @@ pub struct Call {
     pub common: DType,
     /// The result's dtype.
     pub asked: DType,
-}
-
-/// A kernel and its inputs.
-pub struct Step {
-    pub kernel: Kernel,
-    pub inputs: [Option<Input>; 3],
-    /// Whether a zero in the second input is an error.
-    pub divides: bool,
 }
 
 impl Call {
@@ -80,7 +73,7 @@ pub fn promoted(values: &[Option<Value>]) -> Result<DType> {
     for value in values {
         if let Some(Value::Elements(dtype, _)) = *value {
             let before = common.unwrap_or(dtype);
-            common = Some(before.promote(dtype).ok_or(Fault::Promotion(before, dtype))?);
+            common = Some(before.promote(dtype).ok_or_else(|| Fault::Promotion(before, dtype))?);
         }
     }
     let common = common.ok_or_else(|| argument("at least one operand must be a tensor"))?;

@@ -1,6 +1,8 @@
 //! Reading and writing by an index list, and the lists that are element-wise work.
 
-use crate::engine::{Program, Selector, check_same_item, check_selectors, copy, read_picked, write_picked};
+use crate::engine::{
+    Handle, Selector, Value, check_same_item, check_selectors, copy, read_picked, run_step, write_picked,
+};
 use crate::layout::Layout;
 use crate::memory::{Item, Output, View, ViewMut};
 use crate::ops::elementwise::{Call, add, choose};
@@ -20,11 +22,9 @@ pub fn put(target: &ViewMut, selectors: &[Selector], values: &View, accumulate: 
     let values = values.without_leading_ones();
     match selectors {
         [] if accumulate => {
-            let (mut program, dtype) = (Program::default(), target.dtype()?);
-            let values = [Some(program.tensor(**target)?), Some(program.tensor(values)?), None];
-            let step = add(&Call { values, common: dtype, asked: dtype })?;
-            let sum = program.step(step.kernel, &step.inputs, dtype);
-            program.run(sum, target)
+            let dtype = target.dtype()?;
+            let sum = add(&Call { values: [tensor(0, dtype), tensor(1, dtype), None], common: dtype, asked: dtype })?;
+            run_step(&sum, &[target, &values], target)
         }
         [] => copy(&values, target),
         [mask] if mask.is_mask() && values.len() == 1 && !accumulate && fill(target, mask, &values)? => Ok(()),
@@ -41,10 +41,13 @@ fn fill(target: &ViewMut, mask: &Selector, value: &View) -> Result<bool> {
     // Axes of size 1 after the mask's own line it up for broadcasting.
     let dims: Shape = mask.dims().iter().copied().chain(std::iter::repeat_n(1, after)).collect();
     let strides: Strides = mask.strides().iter().copied().chain(std::iter::repeat_n(0, after)).collect();
-    let (item, mut program) = (Item::Number(dtype), Program::default());
+    let (item, target) = (Item::Number(dtype), target.retyped(dtype.into()));
     let mask = mask.with_unit_axes(Layout::new(&dims, &strides)?).retyped(Item::Number(DType::Bool));
-    let values = [mask, value.retyped(item), *target.retyped(item)].map(|view| program.tensor(view).ok());
-    let step = choose(&Call { values, common: dtype, asked: dtype })?;
-    let chosen = program.step(step.kernel, &step.inputs, dtype);
-    program.run(chosen, &target.retyped(item)).map(|()| true)
+    let values = [tensor(0, DType::Bool), tensor(1, dtype), tensor(2, dtype)];
+    let chosen = choose(&Call { values, common: dtype, asked: dtype })?;
+    run_step(&chosen, &[&mask, &value.retyped(item), &target], &target).map(|()| true)
+}
+
+fn tensor(number: usize, dtype: DType) -> Option<Value> {
+    Some(Value::Elements(dtype, Handle::Tensor(number)))
 }

@@ -1,0 +1,197 @@
+//! Joins cheap steps into a chain, whose results stay in registers from one to the next.
+//!
+//! Each link rounds as its step's own kernel does, so a chain changes no bit.
+
+use super::kernel::Arithmetic;
+use super::node::{Inputs, Node, PerNode, Role, Source};
+use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
+use crate::math::Real;
+use crate::types::DType;
+use arrayvec::ArrayVec;
+
+/// The most links in a chain.
+pub const MOST_LINKS: usize = 16;
+
+/// Vectors that a chain works on at a time. A link's dispatch is paid once for all of them.
+const REGISTERS: usize = 8;
+
+/// What a link does to the running value `x`, given its operand `y`.
+#[derive(Clone, Copy)]
+pub enum Action {
+    Add,
+    Multiply,
+    Subtract,
+    SubtractFrom,
+    Divide,
+    DivideInto,
+    /// `if x < y { y } else { x }`
+    Raise,
+    /// `if x > y { y } else { x }`
+    Lower,
+}
+
+/// Steps that run as one: the node that the running value starts as, and each action with the node of its operand.
+#[derive(Clone)]
+pub struct Chain {
+    pub first: usize,
+    pub links: ArrayVec<(Action, usize), MOST_LINKS>,
+}
+
+/// How many steps read each node.
+pub fn count_readers(nodes: &[Node]) -> PerNode<usize> {
+    let mut readers: PerNode<usize> = nodes.iter().map(|_| 0).collect();
+    for node in nodes {
+        if let Source::Step { inputs, .. } = node.source {
+            inputs.iter().for_each(|input| readers[input] += 1);
+        }
+    }
+    readers
+}
+
+impl Chain {
+    /// The longest chain that ends in the node `last`, if that has several steps. No other step reads its inner ones.
+    pub fn ending_in(last: usize, nodes: &[Node], readers: &[usize]) -> Option<Self> {
+        let arithmetic = |node: usize| match nodes[node].source {
+            Source::Step { role: Role::Arithmetic(arithmetic), inputs, .. } => Some((arithmetic, inputs)),
+            _ => None,
+        };
+        let joins = |node: usize| readers[node] == 1 && arithmetic(node).is_some();
+        let (mut chain, mut steps) = (Self { first: last, links: ArrayVec::new() }, 0);
+        // From the last step back, so the links come in reverse.
+        while let Some((arithmetic, inputs)) = arithmetic(chain.first) {
+            if (steps > 0 && !joins(chain.first)) || chain.links.remaining_capacity() < 2 {
+                break;
+            }
+            chain.prepend(arithmetic, inputs, |a, b| {
+                let is_constant = |node: usize| matches!(nodes[node].source, Source::Constant(_));
+                (joins(b) && (!joins(a) || b > a)) || is_constant(a)
+            });
+            steps += 1;
+        }
+        chain.links.reverse();
+        (steps > 1).then_some(chain)
+    }
+
+    /// Puts a step before the others. The running value comes from its first input, unless `takes_second` of the two.
+    fn prepend(&mut self, arithmetic: Arithmetic, inputs: Inputs, takes_second: impl Fn(usize, usize) -> bool) {
+        let input = |place| inputs.get(place).expect("the inputs of its kernel");
+        let (a, b) = (input(0), input(1));
+        let (forwards, backwards) = match arithmetic {
+            Arithmetic::Add => (Action::Add, Action::Add),
+            Arithmetic::Multiply => (Action::Multiply, Action::Multiply),
+            Arithmetic::Subtract => (Action::Subtract, Action::SubtractFrom),
+            Arithmetic::Divide => (Action::Divide, Action::DivideInto),
+            Arithmetic::Between => {
+                self.links.extend([(Action::Lower, input(2)), (Action::Raise, b)]);
+                self.first = a;
+                return;
+            }
+        };
+        let (first, link) = if takes_second(a, b) { (b, (backwards, a)) } else { (a, (forwards, b)) };
+        self.first = first;
+        self.links.push(link);
+    }
+}
+
+/// An action, and where its operand is.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub action: Action,
+    pub operand: Ptr,
+    /// Whether that is one element for the whole run.
+    pub single: bool,
+}
+
+/// A chain on contiguous runs of `len` elements.
+pub struct ChainRun<'a> {
+    pub first: Ptr,
+    pub links: &'a [Link],
+    pub output: Ptr,
+    pub len: usize,
+}
+
+impl ChainRun<'_> {
+    /// # Safety
+    /// Every run is valid for `dtype`, which is f32 or f64, and is the output itself or apart from it.
+    pub unsafe fn run(&self, dtype: DType) {
+        // SAFETY: the caller's promise.
+        unsafe { if dtype == DType::F64 { dispatch(Typed(self, 0f64)) } else { dispatch(Typed(self, 0f32)) } }
+    }
+
+    /// Computes whole blocks of `N` values of type `V` from element `at` on, and gives where they end. A `V` is one
+    /// `T`, or a vector that is only there to be a register.
+    #[inline(always)]
+    unsafe fn blocks<T: Real, V: Copy, const N: usize>(&self, mut at: usize) -> usize {
+        let size = size_of::<[V; N]>() / size_of::<T>();
+        while self.len - at >= size {
+            // SAFETY: the block lies in each run, and is read before any of it is written.
+            unsafe {
+                let mut block: [V; N] = self.first.skip::<T>(at).read();
+                for link in self.links {
+                    match link.action {
+                        Action::Add => link.apply(&mut block, at, |x: T, y| x + y),
+                        Action::Multiply => link.apply(&mut block, at, |x: T, y| x * y),
+                        Action::Subtract => link.apply(&mut block, at, |x: T, y| x - y),
+                        Action::SubtractFrom => link.apply(&mut block, at, |x: T, y| y - x),
+                        Action::Divide => link.apply(&mut block, at, |x: T, y| x / y),
+                        Action::DivideInto => link.apply(&mut block, at, |x: T, y| y / x),
+                        Action::Raise => link.apply(&mut block, at, |x: T, y| if x < y { y } else { x }),
+                        Action::Lower => link.apply(&mut block, at, |x: T, y| if x > y { y } else { x }),
+                    }
+                }
+                self.output.skip::<T>(at).write(block);
+            }
+            at += size;
+        }
+        at
+    }
+}
+
+impl Link {
+    #[inline(always)]
+    unsafe fn apply<T: Copy, V: Copy, const N: usize>(&self, block: &mut [V; N], at: usize, rule: impl Fn(T, T) -> T) {
+        // SAFETY: the caller's promise that the operand has the block's elements, or one if it is single.
+        unsafe {
+            if self.single {
+                let y = self.operand.read();
+                each_lane(block, |x, _| rule(x, y));
+            } else {
+                let run = self.operand.skip::<T>(at);
+                each_lane(block, |x, lane| rule(x, run.skip::<T>(lane).read()));
+            }
+        }
+    }
+}
+
+/// Changes each `T` in the block, given its number.
+#[inline(always)]
+unsafe fn each_lane<T: Copy, V: Copy, const N: usize>(block: &mut [V; N], change: impl Fn(T, usize) -> T) {
+    let lanes = size_of::<V>() / size_of::<T>();
+    for (number, register) in block.iter_mut().enumerate() {
+        let elements = std::ptr::from_mut(register).cast::<T>();
+        for lane in 0..lanes {
+            // SAFETY: the caller's promise that a `V` is so many of `T`.
+            unsafe { elements.add(lane).write(change(elements.add(lane).read(), number * lanes + lane)) };
+        }
+    }
+}
+
+/// The second field only gives the type.
+struct Typed<'a, T>(&'a ChainRun<'a>, T);
+
+impl<T: Real> RawKernel for Typed<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    unsafe fn run<S: Isa>(self) {
+        let mut at = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            if S::VECTORS {
+                at = self.0.blocks::<T, S::Wide, REGISTERS>(at);
+                at = self.0.blocks::<T, S::Wide, 1>(at);
+            }
+            self.0.blocks::<T, T, 1>(at);
+        }
+    }
+}
