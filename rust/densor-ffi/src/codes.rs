@@ -1,12 +1,17 @@
 //! The dtypes as C# passes them: as integers, which are checked on arrival.
 
-use densor::Result;
+use densor::{Error, Result};
 use densor::raw::{self, argument};
 
 /// The dtype with a code from C#. Code 0 is any type that has no values.
 #[inline]
 pub fn dtype(code: u32) -> Result<raw::DType> {
-    raw::DType::ALL.get((code as usize).wrapping_sub(1)).copied().ok_or_else(|| argument(format!("{code} is no DType")))
+    raw::DType::ALL.get((code as usize).wrapping_sub(1)).copied().ok_or_else(|| no_dtype(code))
+}
+
+#[cold]
+fn no_dtype(code: u32) -> Error {
+    argument(format!("{code} is no DType"))
 }
 
 /// The code that C# knows a dtype by.

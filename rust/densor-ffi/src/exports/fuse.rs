@@ -53,6 +53,7 @@ pub struct Step {
     pub third: StepSource,
 }
 
+#[inline(always)]
 fn source(StepSource { source_kind, d_type, bits }: StepSource) -> Result<Source> {
     Ok(match source_kind {
         kind if kind == SourceKind::Absent as u32 => Source::Absent,

@@ -229,8 +229,10 @@ unsafe fn blocks<Out: Number, const N: usize>(
     left: &mut Range<usize>,
     element: &impl Fn(usize, usize) -> Out,
 ) {
-    let mut phase =
-        if left.start < period || left.end - left.start < N { left.start } else { left.start % period.max(1) };
+    if left.end - left.start < N {
+        return;
+    }
+    let mut phase = if left.start < period { left.start } else { left.start % period.max(1) };
     while left.end - left.start >= N {
         let mut block = [MaybeUninit::uninit(); N];
         for (lane, result) in block.iter_mut().enumerate() {

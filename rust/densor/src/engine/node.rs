@@ -17,8 +17,8 @@ pub enum Value {
 /// The number of one of a program's tensors, or of the node that holds a step's result.
 #[derive(Clone, Copy)]
 pub enum Handle {
-    Tensor(usize),
-    Node(usize),
+    Tensor(u32),
+    Node(u32),
 }
 
 /// A value on its way to a kernel: it is cast to `via`, and then to the kernel's dtype.

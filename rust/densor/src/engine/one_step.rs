@@ -6,11 +6,11 @@ use super::program::Program;
 use crate::cpu::Ptr;
 use crate::memory::{Item, View, ViewMut};
 use crate::tuning::PARALLEL_BYTES;
-use crate::types::{DType, Result, shape};
+use crate::types::{DType, Result};
 
 /// Writes a step's result, cast to the output's dtype. The tensors, which its inputs name by their place in the list,
 /// broadcast to the output and may overlap it.
-#[inline]
+#[inline(always)]
 pub fn run_step(step: &Step, tensors: &[&View], output: &ViewMut) -> Result<()> {
     let mut constants = [0; 3];
     match as_one_run(step, tensors, output, &mut constants) {
@@ -51,10 +51,14 @@ fn as_one_run(step: &Step, tensors: &[&View], output: &View, constants: &mut [u6
                 has_scalar = true;
                 Ptr::of(constant)
             }
-            Value::Elements(_, Handle::Tensor(number)) if *via == dtype && lines_up(tensors[number], dtype, output) => {
+            Value::Elements(_, Handle::Tensor(number)) => {
+                let input = tensors[number as usize];
+                if *via != dtype || !lines_up(input, dtype, output) {
+                    return None;
+                }
                 width += dtype.size();
                 run.period = if place > 0 { usize::MAX } else { 1 };
-                tensors[number].origin()
+                input.origin()
             }
             _ => return None,
         };
@@ -67,9 +71,9 @@ fn as_one_run(step: &Step, tensors: &[&View], output: &View, constants: &mut [u6
 /// Whether a kernel can read `input` as one run of `dtype` while it writes the row-major `output`.
 #[inline(always)]
 fn lines_up(input: &View, dtype: DType, output: &View) -> bool {
-    let in_place = input.origin() == output.origin() && dtype.size() == output.item().size();
-    input.item() == Item::Number(dtype)
-        && input.is_row_major()
-        && shape::same(input.dims(), output.dims())
-        && (in_place || !input.overlaps(output))
+    let (from, to, len) = (input.origin().0.addr(), output.origin().0.addr(), output.len());
+    let (input_size, output_size) = (dtype.size(), output.item().size());
+    // What broadcasts to the output and has as many elements has them in the same order.
+    let same_order = input.item() == Item::Number(dtype) && input.is_row_major() && input.len() == len;
+    same_order && (from + len * input_size <= to || to + len * output_size <= from || (from, input_size) == (to, output_size))
 }

@@ -37,16 +37,18 @@ impl<'a> Program<'a> {
             self.refuse_zeros(divisor);
         }
         let role = step.kernel.arithmetic.map_or(Role::Plain, Role::Arithmetic);
-        Value::Elements(dtype, Handle::Node(self.compute(&step.kernel, &step.inputs, role)))
+        Value::Elements(dtype, Handle::Node(self.compute(&step.kernel, &step.inputs, role) as u32))
     }
 
     /// Makes a zero in `divisor` an error, which is found before anything is written.
+    #[inline(never)]
     fn refuse_zeros(&mut self, divisor: Input) {
         if !matches!(divisor.value, Value::Scalar(scalar) if scalar.to_bits(divisor.via) != 0) {
             self.compute(&Kernel::cast(divisor.via, DType::Bool), &[Some(divisor), None, None], Role::Divisor);
         }
     }
 
+    #[inline(always)]
     fn compute(&mut self, kernel: &Kernel, given: &[Option<Input>; 3], role: Role) -> usize {
         let mut inputs = Inputs::default();
         for (&dtype, input) in kernel.inputs.iter().zip(given) {
@@ -75,16 +77,18 @@ impl<'a> Program<'a> {
         match value {
             Value::Scalar(scalar) => self.push(dtype, Source::Constant(Input::bits(scalar, via, dtype))),
             Value::Elements(_, Handle::Tensor(number)) => {
+                let number = number as usize;
                 assert!(number < self.tensors.len());
                 let same = |source| matches!(source, Source::Tensor { number: n, via: v } if (n, v) == (number, via));
                 self.shared(dtype, Source::Tensor { number, via }, same)
             }
-            Value::Elements(own, Handle::Node(node)) if [self.nodes[node].dtype, own, via] == [dtype; 3] => node,
-            Value::Elements(own, Handle::Node(node)) => self.cast(node, [own, via, dtype]),
+            Value::Elements(own, Handle::Node(node)) if [self.nodes[node as usize].dtype, own, via] == [dtype; 3] => node as usize,
+            Value::Elements(own, Handle::Node(node)) => self.cast(node as usize, [own, via, dtype]),
         }
     }
 
     /// A node's elements after a cast to each dtype in turn.
+    #[inline(never)]
     fn cast(&mut self, mut node: usize, path: [DType; 3]) -> usize {
         for dtype in path {
             for cast in Kernel::casts(self.nodes[node].dtype, dtype) {
@@ -100,8 +104,8 @@ impl<'a> Program<'a> {
     #[inline]
     pub fn run(&self, result: Value, output: &ViewMut) -> Result<()> {
         let Value::Elements(_, Handle::Node(last)) = result else { unreachable!("a result comes from a step") };
-        assert!(matches!(self.nodes[last].source, Source::Step { .. }));
-        let nodes = &self.nodes[..=last];
+        let nodes = &self.nodes[..=last as usize];
+        assert!(matches!(nodes[last as usize].source, Source::Step { .. }));
         self.tensors.iter().try_for_each(|view| shape::check_broadcast_to(view.dims(), output.dims()))?;
         // SAFETY: the nodes end in a step, and the tensors broadcast.
         unsafe {

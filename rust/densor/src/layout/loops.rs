@@ -1,11 +1,14 @@
 //! Nested loops over several operands that share a shape.
 
 use crate::types::MAX_RANK;
-use arrayvec::ArrayVec;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A view's axes, and one for the parts of a wide element.
 const CAPACITY: usize = MAX_RANK + 1;
+
+/// So many loops need no allocation. Room for all would be a kilobyte, which small calls would spend their time moving.
+const USUAL: usize = 6;
 
 /// One loop: its length, and how far each of `N` operands moves at each turn.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +29,10 @@ impl<const N: usize> Axis<N> {
     }
 }
 
-/// PickLoops, innermost first. None is of length 1, and none may be of length 0.
+/// Loops, innermost first. None is of length 1, and none may be of length 0.
 #[derive(Clone, Debug, Default)]
 pub struct Loops<const N: usize> {
-    axes: ArrayVec<Axis<N>, CAPACITY>,
+    axes: SmallVec<[Axis<N>; USUAL]>,
 }
 
 impl<const N: usize> Loops<N> {
@@ -46,6 +49,7 @@ impl<const N: usize> Loops<N> {
     #[inline]
     pub fn push_outer(&mut self, axis: Axis<N>) {
         if axis.len != 1 {
+            assert!(self.axes.len() < CAPACITY);
             self.axes.push(axis);
         }
     }
@@ -60,7 +64,7 @@ impl<const N: usize> Loops<N> {
 
     /// Takes a loop out; past the last, that is [`Axis::UNIT`].
     pub fn take(&mut self, depth: usize) -> Axis<N> {
-        self.axes.pop_at(depth).unwrap_or(Axis::UNIT)
+        if depth < self.axes.len() { self.axes.remove(depth) } else { Axis::UNIT }
     }
 
     /// The number of points visited.
@@ -90,15 +94,15 @@ impl<const N: usize> Loops<N> {
 
     /// Joins neighbouring loops wherever one continues the other. The order of the points stays.
     pub fn merge(&mut self) {
-        let mut kept = 0;
-        for next in 1..self.axes.len() {
-            let (inner, outer) = (self.axes[kept], self.axes[next]);
+        let (axes, mut kept) = (&mut self.axes[..], 0);
+        for next in 1..axes.len() {
+            let (inner, outer) = (axes[kept], axes[next]);
             let continues = |i: usize| inner.steps[i].checked_mul(inner.len as isize) == Some(outer.steps[i]);
             if (0..N).all(continues) {
-                self.axes[kept].len *= outer.len;
+                axes[kept].len *= outer.len;
             } else {
                 kept += 1;
-                self.axes[kept] = outer;
+                axes[kept] = outer;
             }
         }
         self.axes.truncate(kept + 1);
@@ -107,10 +111,10 @@ impl<const N: usize> Loops<N> {
     /// Visits the points numbered `range` as stretches of the innermost loop: their first offsets, and length.
     #[inline(always)]
     pub fn runs(&self, range: Range<usize>, mut visit: impl FnMut([isize; N], usize)) {
-        let mut turns = [0; CAPACITY];
+        let (axes, mut turns) = (self.axes(), [0; CAPACITY]);
         let mut offsets = [0; N];
         let mut rest = range.start;
-        for (axis, turn) in self.axes.iter().zip(&mut turns) {
+        for (axis, turn) in axes.iter().zip(&mut turns) {
             (*turn, rest) = if rest < axis.len { (rest, 0) } else { (rest % axis.len, rest / axis.len) };
             axis.advance(&mut offsets, *turn as isize);
         }
@@ -121,7 +125,7 @@ impl<const N: usize> Loops<N> {
             visit(offsets, len);
             left -= len;
             inner.advance(&mut offsets, -(std::mem::take(&mut turns[0]) as isize));
-            for (axis, turn) in self.axes.iter().zip(&mut turns).skip(1) {
+            for (axis, turn) in axes.iter().zip(&mut turns).skip(1) {
                 if *turn + 1 < axis.len {
                     *turn += 1;
                     axis.advance(&mut offsets, 1);

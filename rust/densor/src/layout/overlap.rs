@@ -5,12 +5,14 @@ use super::strided::Layout;
 use crate::types::{Fault, Result, shape};
 
 /// Refuses a destination in which two elements have the same offset.
-#[inline]
+#[inline(always)]
 pub fn check_distinct(layout: &Layout) -> Result<()> {
-    if layout.is_row_major() { Ok(()) } else { check_strided(*layout) }
+    if layout.is_row_major() { Ok(()) } else { check_strided(layout.dims(), layout.strides()) }
 }
 
-fn check_strided(layout: Layout) -> Result<()> {
+#[inline(never)]
+fn check_strided(dims: &[usize], strides: &[isize]) -> Result<()> {
+    let layout = Layout::of_any_rank(dims, strides);
     if layout.len() == 0 || !overlaps_itself(&layout)? {
         return Ok(());
     }

@@ -14,7 +14,7 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// Checks the rank and the element count.
-    #[inline]
+    #[inline(always)]
     pub fn new(dims: &'a [usize], strides: &'a [isize]) -> Result<Self> {
         assert_eq!(dims.len(), strides.len(), "one stride for each axis");
         if dims.len() > MAX_RANK {
@@ -28,7 +28,7 @@ impl<'a> Layout<'a> {
     }
 
     /// A layout whose element count fits, and whose rank its owner checks before it is used.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of_any_rank(dims: &'a [usize], strides: &'a [isize]) -> Self {
         let (mut len, mut row_major) = (1usize, true);
         for (&dim, &stride) in dims.iter().zip(strides).rev() {
@@ -40,19 +40,14 @@ impl<'a> Layout<'a> {
     }
 
     /// Checks that every element lies among `len` of `size` bytes, with index zero at `offset`.
-    #[inline]
+    #[inline(always)]
     pub fn check_within(&self, offset: isize, len: usize, size: usize) -> Result<()> {
         let (low, high) = self.reach();
         let fits = size != 0 && len.saturating_mul(size) <= isize::MAX as usize;
         if fits && offset.saturating_add(low) >= 0 && offset.saturating_add(high) < len as isize {
             return Ok(());
         }
-        Err(self.outside(offset, len))
-    }
-
-    #[cold]
-    fn outside(self, offset: isize, len: usize) -> Error {
-        Fault::OutsideBuffer { shape: self.dims.to_vec(), strides: self.strides.to_vec(), offset, len }.into()
+        Err(outside(self.dims, self.strides, offset, len))
     }
 
     /// The size of each axis.
@@ -89,7 +84,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The lowest and the highest offset, saturating. Without elements they are 0 and -1.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reach(&self) -> (isize, isize) {
         if self.row_major || self.len == 0 {
             (0, self.len as isize - 1)
@@ -98,6 +93,7 @@ impl<'a> Layout<'a> {
         }
     }
 
+    #[inline(never)]
     fn strided_reach(dims: &[usize], strides: &[isize]) -> (isize, isize) {
         dims.iter().zip(strides).fold((0, 0), |(low, high): (isize, isize), (&dim, &stride)| {
             let extent = stride.saturating_mul(dim as isize - 1);
@@ -121,4 +117,9 @@ impl<'a> Layout<'a> {
 #[cold]
 fn too_large(dims: &[usize]) -> Error {
     Fault::TooLarge { shape: dims.to_vec(), limit: isize::MAX as usize }.into()
+}
+
+#[cold]
+fn outside(dims: &[usize], strides: &[isize], offset: isize, len: usize) -> Error {
+    Fault::OutsideBuffer { shape: dims.to_vec(), strides: strides.to_vec(), offset, len }.into()
 }

@@ -36,24 +36,30 @@ impl<'a> Output<'a> {
     }
 
     /// The tensor for a result of this type and shape. Call it once, after every check that can come first.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, item: impl Into<Item>, dims: &[usize]) -> Result<ViewMut<'a>> {
         let (item, asked) = (item.into(), self.item());
         if item != asked {
             return Err(other_item(item, asked));
         }
         let place = self.destination_or(dims)?;
-        shape::check_destination(place.dims(), dims).map(|()| place)
+        shape::check_destination(place.dims(), dims)?;
+        Ok(place)
     }
 
     /// The destination whatever its shape, or else a new tensor of this one.
-    #[inline]
+    #[inline(always)]
     pub fn destination_or(&self, dims: &[usize]) -> Result<ViewMut<'a>> {
         match *self {
             Self::Destination(destination) => Ok(destination),
-            Self::New(_, allocator) => allocator.allocate(dims).inspect(|new| advise_huge_pages(new.addresses())),
+            Self::New(_, allocator) => allocate(allocator, dims),
         }
     }
+}
+
+#[inline(never)]
+fn allocate<'a>(allocator: &'a dyn Allocator, dims: &[usize]) -> Result<ViewMut<'a>> {
+    allocator.allocate(dims).inspect(|new| advise_huge_pages(new.addresses()))
 }
 
 #[cold]

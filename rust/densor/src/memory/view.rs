@@ -6,7 +6,7 @@
 use super::plane::Plane;
 use crate::cpu::Ptr;
 use crate::layout::Layout;
-use crate::types::{DType, Fault, Number, Result};
+use crate::types::{DType, Error, Fault, Number, Result};
 use std::fmt;
 use std::ops::{Deref, Range};
 
@@ -34,8 +34,13 @@ impl Item {
     pub fn dtype(self) -> Result<DType> {
         match self {
             Self::Number(dtype) => Ok(dtype),
-            Self::Bytes(_) => Err(Fault::NotNumeric(self.to_string()).into()),
+            Self::Bytes(_) => Err(self.not_numeric()),
         }
+    }
+
+    #[cold]
+    fn not_numeric(self) -> Error {
+        Fault::NotNumeric(self.to_string()).into()
     }
 }
 
@@ -81,7 +86,7 @@ impl<'a> View<'a> {
     ///
     /// # Safety
     /// The whole buffer stays readable for `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(buffer: Buffer, offset: isize, layout: Layout<'a>) -> Result<Self> {
         layout.check_within(offset, buffer.len, buffer.item.size())?;
         let origin = Ptr(buffer.data).at(offset * buffer.item.size() as isize);
@@ -143,14 +148,14 @@ impl<'a> View<'a> {
     }
 
     /// The addresses from the lowest element to the end of the highest.
-    #[inline]
+    #[inline(always)]
     pub fn addresses(&self) -> Range<usize> {
         let ((low, high), size) = (self.reach(), self.item.size() as isize);
         self.origin.at(low * size).0.addr()..self.origin.at((high + 1) * size).0.addr()
     }
 
     /// Whether the address ranges of two views meet. Interleaved views count as overlapping.
-    #[inline]
+    #[inline(always)]
     pub fn overlaps(&self, other: &View) -> bool {
         let (a, b) = (self.addresses(), other.addresses());
         a.start.max(b.start) < a.end.min(b.end)
@@ -200,9 +205,10 @@ impl<'a> ViewMut<'a> {
     ///
     /// # Safety
     /// The elements stay writable for `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(view: View<'a>) -> Result<Self> {
-        crate::layout::check_distinct(&view).map(|()| Self(view))
+        crate::layout::check_distinct(&view)?;
+        Ok(Self(view))
     }
 
     pub(crate) fn retyped(self, item: Item) -> Self {

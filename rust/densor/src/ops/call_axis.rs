@@ -8,6 +8,7 @@ use crate::memory::{Output, View};
 use crate::types::{DType, Fault, Result, Shape, argument, shape};
 
 /// The operation's axis, if it has one, and the elements in a line.
+#[inline(always)]
 fn lines(op: AxisOp, input: &View, axis: isize) -> Result<(Option<usize>, usize)> {
     shape::check_visits(input.dims())?;
     match matches!(op.row().form, Form::Whole | Form::WholeExtreme | Form::WholeMask) {
@@ -17,6 +18,7 @@ fn lines(op: AxisOp, input: &View, axis: isize) -> Result<(Option<usize>, usize)
 }
 
 /// Checks a call along `axis`, whose lines have `size` elements, and gives its result's shape.
+#[inline(always)]
 fn result_shape(op: AxisOp, input: &View, axis: Option<usize>, size: usize, parameters: &Parameters) -> Result<Shape> {
     let (row, k) = (op.row(), parameters.k);
     let Some(axis) = axis else {
@@ -41,6 +43,7 @@ fn result_shape(op: AxisOp, input: &View, axis: Option<usize>, size: usize, para
 }
 
 /// Computes `op`. Destinations may overlap the input, but not each other.
+#[inline(always)]
 pub fn run(op: AxisOp, input: View, parameters: Parameters, values: Output, positions: Option<Output>) -> Result<()> {
     let (axis, size) = lines(op, &input, parameters.axis)?;
     op.row().check(input.dtype()?, values.dtype()?)?;
@@ -57,6 +60,13 @@ pub fn run(op: AxisOp, input: View, parameters: Parameters, values: Output, posi
         return Ok(());
     }
     let call = AxisCall { input, axis, size, parameters, values, positions };
+    if positions.is_none() && !input.overlaps(&values) { op.rule()(&call) } else { run_apart(op, &call) }
+}
+
+/// Parts the input from the destinations that it overlaps.
+#[inline(never)]
+fn run_apart(op: AxisOp, &call: &AxisCall) -> Result<()> {
+    let AxisCall { input, values, positions, .. } = call;
     if let Some(positions) = &positions {
         let own = Temporary::if_overlapping(&input, if input.overlaps(&values) { &values } else { positions })?;
         return op.rule()(&AxisCall { input: own.as_ref().map_or(input, |own| own.view()), ..call });

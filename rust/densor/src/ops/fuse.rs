@@ -35,7 +35,7 @@ impl<'a> Expression<'a> {
     }
 
     /// Gives an operation, whose result has the dtype `asked`, the next number.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, op: ElementwiseOp, sources: [Source; 3], asked: DType) -> Result<()> {
         if self.steps.len() == MAX_STEPS {
             return Err(argument(format!("an expression has more than {MAX_STEPS} steps")));
@@ -48,12 +48,15 @@ impl<'a> Expression<'a> {
                 Source::Scalar(scalar) => Some(Value::Scalar(scalar)),
                 Source::Tensor(number) => {
                     let view = self.program.tensors().get(number).ok_or_else(unknown)?;
-                    Some(Value::Elements(view.dtype()?, Handle::Tensor(number)))
+                    Some(Value::Elements(view.dtype()?, Handle::Tensor(number as u32)))
                 }
                 Source::Step(number) => Some(*self.steps.get(number).ok_or_else(unknown)?),
             };
         }
-        self.steps.push(self.program.step(&step_of(op, values, asked)?, asked));
+        match step_of(op, &values, asked) {
+            Ok(ref step) => self.steps.push(self.program.step(step, asked)),
+            Err(error) => return Err(error),
+        }
         Ok(())
     }
 

@@ -21,7 +21,7 @@ pub struct Entry {
 impl Entry {
     /// A tensor of this dtype.
     pub fn tensor(operand: usize, dtype: DType) -> Self {
-        Self { operand, value: Value::Elements(dtype, Handle::Tensor(operand)) }
+        Self { operand, value: Value::Elements(dtype, Handle::Tensor(operand as u32)) }
     }
 
     /// A scalar, or a number of a list.

@@ -30,12 +30,9 @@ impl DType {
     /// Bytes in one element.
     #[inline]
     pub const fn size(self) -> usize {
-        match self {
-            Bool | U8 | I8 => 1,
-            U16 | I16 | F16 | BF16 => 2,
-            U32 | I32 | F32 => 4,
-            U64 | I64 | F64 => 8,
-        }
+        // In the order of `ALL`. A match would become jumps, in every call's checks.
+        const SIZES: [u8; 13] = [1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8];
+        SIZES[self as usize] as usize
     }
 
     /// Whether this is one of the four floating-point types.

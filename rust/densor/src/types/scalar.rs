@@ -50,7 +50,7 @@ impl Scalar {
     }
 
     /// This value cast to `dtype`, in the low bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn to_bits(self, dtype: DType) -> u64 {
         with_type!(dtype, T => bits_of(self.cast::<T>()))
     }

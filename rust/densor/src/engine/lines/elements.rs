@@ -13,11 +13,13 @@ use crate::memory::{Block, Plane};
 use crate::types::{DType, Number, Result};
 use std::sync::Mutex;
 
+type PanelWork<'a> = dyn Fn(&Panel) -> Result<()> + Sync + 'a;
+
 impl Lines<'_> {
     /// Folds every line's elements, cast to `via` and then to the fold's item, and gives `finish` each panel's totals.
     pub fn reduce<F: Fold>(&self, via: DType, finish: &(dyn Fn(&Panel, &mut [F::Total]) + Sync)) -> Result<()> {
         let read = self.staging(via, F::Item::DTYPE);
-        let most = match &read {
+        let most = || match &read {
             Some(read) => self.lines_in_block(read.widest()),
             None if self.side.across => MOST_LINES,
             None => pool::direct_tile_bytes(self.bytes(), Block::BYTES) / size_of::<F::Item>() / self.side.len().max(1),
@@ -32,10 +34,10 @@ impl Lines<'_> {
     /// Calls `work` on each panel's elements, for several passes that take about `cost` times as long as reading them.
     pub fn for_each<T: Number>(&self, cost: usize, work: &(dyn Fn(Elements<T>) -> Result<()> + Sync)) -> Result<()> {
         let (read, widest) = (self.staging(T::DTYPE, T::DTYPE), self.widest::<T>());
-        self.in_panels(self.lines_in_block(widest), cost, &|panel| {
+        self.in_panels(|| self.lines_in_block(widest), cost, &|panel| {
             let mut source = Source { panel, lines: panel.input(), read: read.as_ref(), map: None, kept: None };
             let (all, mut block) = (panel.piece(source.lines, 0..panel.len()), Block::new());
-            let Some(read) = source.read.filter(|_| (1..=Block::BYTES / widest).contains(&all.extent.count())) else {
+            let Some(read) = source.read.filter(|_| (1..=Block::BYTES).contains(&(all.extent.count() * widest))) else {
                 return work(Elements { source, spare: panel.output_holds::<T>().then_some(panel.operands[1]) });
             };
             // A small panel is staged once for all passes.
@@ -66,7 +68,16 @@ impl Lines<'_> {
         self.side.operands.iter().fold(size_of::<T>(), |widest, lines| widest.max(lines.dtype.size()))
     }
 
-    fn in_panels(&self, most: usize, cost: usize, work: &(dyn Fn(&Panel) -> Result<()> + Sync)) -> Result<()> {
+    /// Calls `work` on panels of at `most` so many lines.
+    #[inline(always)]
+    fn in_panels(&self, most: impl FnOnce() -> usize, cost: usize, work: &PanelWork) -> Result<()> {
+        match self.as_one_panel() {
+            Some(panel) => work(panel),
+            None => self.in_several(most(), cost, work),
+        }
+    }
+
+    fn in_several(&self, most: usize, cost: usize, work: &PanelWork) -> Result<()> {
         let divisible = self.side.len() > segment_len(self.side.len());
         self.panels(most).for_each(self.bytes().saturating_mul(cost), divisible, &|panel, ()| work(&panel))
     }
@@ -118,19 +129,28 @@ impl<'a, T: Number> Elements<'a, T> {
         Self { source: Source { map: Some(map), ..self.source }, ..self }
     }
 
-    /// `finish` of each line's total.
+    /// `finish` of each line's total, in `room`.
     #[inline(always)]
-    pub fn fold<F: Fold<Item = T>, U: Copy>(&self, finish: impl Fn(F::Total) -> U) -> Result<PerLine<U>> {
+    pub fn fold<'r, F: Fold<Item = T>, U: Copy>(
+        &self,
+        room: &'r mut PerLine<U>,
+        finish: impl Fn(F::Total) -> U,
+    ) -> Result<&'r mut [U]> {
         let mut totals = PerLine::empty();
-        fold::panel::<F>(&self.source, totals.fill(self.panel().lines(), |_| F::NOTHING))?;
-        Ok(PerLine::from_fn(totals.len(), |line| finish(totals[line])))
+        let totals = totals.fill(self.panel().lines(), |_| F::NOTHING);
+        fold::panel::<F>(&self.source, totals)?;
+        Ok(room.fill(totals.len(), |line| finish(totals[line])))
     }
 
     /// The same, and keeps what the map made if there is room, to spare making it again. That may overwrite the input.
     #[inline(always)]
-    pub fn fold_and_keep<F: Fold<Item = T>, U: Copy>(&mut self, finish: impl Fn(F::Total) -> U) -> Result<PerLine<U>> {
+    pub fn fold_and_keep<'r, F: Fold<Item = T>, U: Copy>(
+        &mut self,
+        room: &'r mut PerLine<U>,
+        finish: impl Fn(F::Total) -> U,
+    ) -> Result<&'r mut [U]> {
         self.source.kept = self.source.map.and(self.spare);
-        let results = self.fold::<F, U>(finish);
+        let results = self.fold::<F, U>(room, finish);
         if let Some(lines) = self.source.kept.take() {
             self.source = Source { lines, read: None, map: None, ..self.source };
         }

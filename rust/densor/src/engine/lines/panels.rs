@@ -5,7 +5,7 @@ use crate::engine::matrix::{Matrix, MatrixMut};
 use crate::layout::{Axis, Extent, Loops, even_part};
 use crate::memory::{Stacked, View, ViewMut};
 use crate::tuning::{ACROSS_LINES, SHORT_LINE, SMALL_PANEL};
-use crate::types::{Number, Result, shape};
+use crate::types::{Number, Result};
 use arrayvec::ArrayVec;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -77,25 +77,35 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     /// There is at least one line. Each output has the input's shape, apart from `axis`, which it may lack.
+    #[inline(always)]
     pub fn new(input: &View<'a>, axis: usize, outputs: &[ViewMut<'a>]) -> Result<Self> {
         let views: ArrayVec<_, OPERANDS> = std::iter::once(input).chain(outputs.iter().map(|it| &**it)).collect();
         Self::of(&views, axis)
     }
 
     /// The lines of the first view, and those at the same indices in the others, which may have more.
+    #[inline(always)]
     pub(super) fn of(views: &[&View<'a>], axis: usize) -> Result<Self> {
-        let (first, others) = (views[0], shape::resized(views[0].dims(), axis, Some(1)));
+        let mut rest = Loops::default();
+        let side = Self::split_off_side(views, axis, &mut rest)?;
+        Ok(Self { side, rest })
+    }
+
+    /// Gives the lines along one other axis, and leaves the loops over the remaining ones in `rest`.
+    fn split_off_side(views: &[&View<'a>], axis: usize, rest: &mut Loops<OPERANDS>) -> Result<Panel<'a>> {
+        let first = views[0];
         let size_and_step = |view: &View, of: usize| {
             let lacks_axis = view.rank() < first.rank();
             let own = of - usize::from(lacks_axis && of > axis);
             if (lacks_axis && of == axis) || own >= view.rank() { (1, 0) } else { (view.dims()[own], view.step(own)) }
         };
-        for view in views {
-            let covers = |of: usize| of == axis || (1..=size_and_step(view, of).0).contains(&others[of]);
-            assert!(view.rank() <= first.rank().max(1) && (0..first.rank()).all(covers));
+        assert!(views.iter().all(|view| view.rank() <= first.rank().max(1)));
+        for (of, &len) in first.dims().iter().enumerate().rev().filter(|&(of, _)| of != axis) {
+            assert!(views.iter().all(|view| (1..=size_and_step(view, of).0).contains(&len)));
+            let steps = std::array::from_fn(|i| views.get(i).map_or(0, |view| size_and_step(view, of).1));
+            rest.push_outer(Axis { len, steps });
         }
-        let steps = |of| std::array::from_fn(|i| views.get(i).map_or(0, |view| size_and_step(view, of).1));
-        let (mut rest, (len, step)) = (Loops::new(&others, steps), size_and_step(first, axis));
+        let (len, step) = size_and_step(first, axis);
         rest.sort_by_operand(0);
         rest.merge();
         // The nearest lines make a panel, unless they are too few to pay for one.
@@ -112,7 +122,13 @@ impl<'a> Lines<'a> {
         }
         let interleaved = side.steps[0].unsigned_abs() < step.unsigned_abs();
         let across = (interleaved && side.len >= ACROSS_LINES) || (len < SHORT_LINE && side.len > len);
-        Ok(Self { side: Panel { operands, across, shared_bytes: 0 }, rest })
+        Ok(Panel { operands, across, shared_bytes: 0 })
+    }
+
+    /// The only panel, if the lines are so few that no driver would cut them up.
+    #[inline]
+    pub(super) fn as_one_panel(&self) -> Option<&Panel<'a>> {
+        (self.rest.axes().is_empty() && self.side.lines() * self.side.len().max(1) <= SMALL_PANEL).then_some(&self.side)
     }
 
     /// Roughly the bytes of the input.

@@ -38,6 +38,7 @@ pub type Finish<'a, Total> = dyn Fn(&Panel, &mut [Total]) + Sync + 'a;
 
 impl<'a> AxisCall<'a> {
     /// The input's lines, with the values as output 0 and any positions as output 1.
+    #[inline(always)]
     pub fn lines(&self) -> Result<Lines<'a>> {
         let axis = self.axis.expect("a whole tensor is only reduced");
         match self.positions {

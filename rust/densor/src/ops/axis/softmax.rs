@@ -3,7 +3,7 @@
 use super::call::AxisCall;
 use super::extreme::Extreme;
 use super::sum::{Float, Sum};
-use crate::engine::lines::{Elements, Map, each, in_phases};
+use crate::engine::lines::{Elements, Map, PerLine, each, in_phases};
 use crate::math::log;
 use crate::types::{Result, with_type};
 
@@ -19,18 +19,20 @@ pub fn log_softmax(call: &AxisCall) -> Result<()> {
 }
 
 fn fractions<T: Float>(x: Elements<T>) -> Result<()> {
-    let shifts = x.fold::<Extreme<T, true, false>, _>(|best| best.value)?;
-    let exp = shifted_exp(&shifts);
+    let (mut maxima, mut sums) = (PerLine::empty(), PerLine::empty());
+    let shifts = &*x.fold::<Extreme<T, true, false>, _>(&mut maxima, |best| best.value)?;
+    let exp = shifted_exp(shifts);
     let mut exponentials = x.through(&exp);
-    let scales = exponentials.fold_and_keep::<Sum<T>, _>(|sum| T::of(1.0 / sum))?;
-    exponentials.write(&each([&scales], |x: T, [scale]| x * scale))
+    let scales = exponentials.fold_and_keep::<Sum<T>, _>(&mut sums, |sum| T::of(1.0 / sum))?;
+    exponentials.write(&each([scales], |x: T, [scale]| x * scale))
 }
 
 fn logarithms<T: Float>(x: Elements<T>) -> Result<()> {
-    let shifts = x.fold::<Extreme<T, true, false>, _>(|best| best.value)?;
-    let logs = x.through(&shifted_exp(&shifts)).fold::<Sum<T>, _>(|sum| log(T::of(sum)))?;
+    let (mut maxima, mut sums) = (PerLine::empty(), PerLine::empty());
+    let shifts = &*x.fold::<Extreme<T, true, false>, _>(&mut maxima, |best| best.value)?;
+    let logs = x.through(&shifted_exp(shifts)).fold::<Sum<T>, _>(&mut sums, |sum| log(T::of(sum)))?;
     // The shift goes first, since a large one would swallow the logarithm.
-    x.write(&each([&shifts, &logs], |x: T, [shift, log]| x - shift - log))
+    x.write(&each([shifts, logs], |x: T, [shift, log]| x - shift - log))
 }
 
 fn shifted_exp<T: Float>(shifts: &[T]) -> impl Map<T> {

@@ -14,10 +14,11 @@ pub fn variance<const ROOT: bool>(call: &AxisCall) -> Result<()> {
         let (panel, lines) = (x.panel(), x.panel().lines());
         let mut firsts = PerLine::from_fn(lines, |_| 0.0);
         panel.input().part(0..lines, 0..call.size.min(1)).transposed().read(&mut firsts, lines);
-        let means = x.through(&each([&firsts], distance)).fold::<Sum<f64>, _>(|sum| sum / size)?;
+        let (mut means, mut results) = (PerLine::empty(), PerLine::empty());
+        let means = x.through(&each([&firsts], distance)).fold::<Sum<f64>, _>(&mut means, |sum| sum / size)?;
         let finish = |sum: f64| if ROOT { (sum / divisor).sqrt() } else { sum / divisor };
-        let results = x.through(&each([&firsts, &means], squared_deviation)).fold::<Sum<f64>, _>(finish)?;
-        panel.store(0, &results);
+        let results = x.through(&each([&firsts, means], squared_deviation)).fold::<Sum<f64>, _>(&mut results, finish)?;
+        panel.store(0, results);
         Ok(())
     })
 }

@@ -45,11 +45,12 @@ impl Call {
     }
 
     /// The step that casts the operands straight to the kernel's dtypes.
-    #[inline]
+    #[inline(always)]
     pub fn direct(&self, kernel: Kernel) -> Step {
+        let input = |i: usize| Some(Input { value: self.values[i]?, via: kernel.input(i)? });
         Step {
             kernel,
-            inputs: [0, 1, 2].map(|i| Some(Input { value: self.values[i]?, via: kernel.input(i)? })),
+            inputs: [input(0), input(1), input(2)],
             divides: false,
         }
     }
@@ -67,7 +68,7 @@ fn outside_range(scalar: Scalar, dtype: DType) -> Error {
 }
 
 /// The dtype that values promote to: tensors first, then scalars.
-#[inline]
+#[inline(always)]
 pub fn promoted(values: &[Option<Value>]) -> Result<DType> {
     let mut common = None;
     for value in values {

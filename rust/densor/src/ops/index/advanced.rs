@@ -48,6 +48,6 @@ fn fill(target: &ViewMut, mask: &Selector, value: &View) -> Result<bool> {
     run_step(&chosen, &[&mask, &value.retyped(item), &target], &target).map(|()| true)
 }
 
-fn tensor(number: usize, dtype: DType) -> Option<Value> {
+fn tensor(number: u32, dtype: DType) -> Option<Value> {
     Some(Value::Elements(dtype, Handle::Tensor(number)))
 }
