@@ -1,6 +1,7 @@
 //! What an instruction set offers, and the loops that are compiled for each.
 
 use super::ptr::Ptr;
+use crate::math::Fma;
 use crate::types::Number;
 use half::f16;
 
@@ -55,6 +56,8 @@ pub unsafe trait Isa: Copy {
     const SHUFFLES: bool = false;
     /// Whether [`Isa::permute`] is.
     const PERMUTES: bool = false;
+    /// How it multiplies and adds.
+    const FMA: Fma = Fma::EMULATED;
     /// The widest vector that moves lanes about.
     type Wide: Vector;
     /// A vector of one lane.

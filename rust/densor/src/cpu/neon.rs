@@ -6,6 +6,7 @@
 
 use super::isa::{Isa, Level, Vector};
 use super::ptr::Ptr;
+use crate::math::Fma;
 use half::f16;
 use std::arch::aarch64::*;
 use std::arch::asm;
@@ -30,6 +31,7 @@ pub struct Baseline;
 
 unsafe impl Isa for Baseline {
     const LEVEL: Level = Level::Baseline;
+    const FMA: Fma = Fma::NATIVE;
     const SHUFFLES: bool = true;
     type Wide = uint8x16_t;
     type Narrow = uint8x16_t;

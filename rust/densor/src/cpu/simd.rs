@@ -8,6 +8,7 @@ use super::neon as arch;
 use super::ptr::Ptr;
 #[cfg(target_arch = "x86_64")]
 use super::x86 as arch;
+use crate::math::Fma;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 pub use arch::{STREAMS, default_cap, prefetch, stream_fence};
@@ -123,6 +124,21 @@ pub fn vectorised_once<T>(work: impl FnOnce() -> T) -> T {
         #[inline(always)]
         fn run<S: Isa>(self, _: S) -> T {
             self.0()
+        }
+    }
+    vectorised(Once(work))
+}
+
+/// The same for a closure that calls the functions of [`math`](crate::math).
+#[inline(always)]
+pub fn vectorised_with_fma<T>(work: impl FnOnce(Fma) -> T) -> T {
+    struct Once<F>(F);
+    impl<T, F: FnOnce(Fma) -> T> Vectorised for Once<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn run<S: Isa>(self, _: S) -> T {
+            self.0(S::FMA)
         }
     }
     vectorised(Once(work))

@@ -6,6 +6,7 @@
 
 use super::isa::{Isa, Level, RawKernel, Vector};
 use super::ptr::Ptr;
+use crate::math::Fma;
 use half::f16;
 use std::arch::asm;
 use std::arch::x86_64::*;
@@ -18,14 +19,14 @@ pub const STREAMS: bool = true;
 
 pub fn best_level() -> Level {
     let avx2 = is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
         && is_x86_feature_detected!("f16c")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("popcnt");
     let avx512 = is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
-        && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("fma");
+        && is_x86_feature_detected!("avx512vl");
     match (avx2, avx512) {
         (true, true) => Level::Avx512,
         (true, false) => Level::Avx2,
@@ -39,7 +40,7 @@ pub fn default_cap() -> Level {
     if is_x86_feature_detected!("avx512vbmi2") { Level::Avx512 } else { Level::Avx2 }
 }
 
-#[target_feature(enable = "avx2,f16c,bmi1,popcnt")]
+#[target_feature(enable = "avx2,fma,f16c,bmi1,popcnt")]
 pub unsafe fn with_avx2<K: RawKernel>(kernel: K) -> K::Output {
     unsafe { kernel.run::<Avx<false>>() }
 }
@@ -88,6 +89,7 @@ struct Avx<const WIDEST: bool>;
 unsafe impl<const WIDEST: bool> Isa for Avx<WIDEST> {
     const SHUFFLES: bool = true;
     const PERMUTES: bool = true;
+    const FMA: Fma = Fma::NATIVE;
     const LEVEL: Level = if WIDEST { Level::Avx512 } else { Level::Avx2 };
     type Wide = __m256i;
     type Narrow = __m128i;

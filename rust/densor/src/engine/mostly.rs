@@ -2,6 +2,7 @@
 
 use super::kernel::{Argument, Kernel, Run, conjure};
 use crate::cpu::{Isa, RawKernel, dispatch};
+use crate::math::Fma;
 use crate::types::Number;
 use std::marker::PhantomData;
 
@@ -11,7 +12,7 @@ impl Kernel {
     /// The kernel for `exact`. Unless `quick` says that its operands are rare, it gives the same. Neither captures anything.
     pub fn mostly<T: Number, B: Argument, Quick, Exact>(_quick: Quick, _exact: Exact) -> Self
     where
-        Quick: Fn(T, B) -> (T, bool) + Copy,
+        Quick: Fn(T, B, Fma) -> (T, bool) + Copy,
         Exact: Fn(T, B) -> T + Copy,
     {
         Self {
@@ -28,7 +29,7 @@ struct Mostly<'a, Quick, Exact, Inputs>(&'a Run, Quick, Exact, PhantomData<Input
 
 impl<T: Number, B: Copy, Quick, Exact> RawKernel for Mostly<'_, Quick, Exact, (T, B)>
 where
-    Quick: Fn(T, B) -> (T, bool),
+    Quick: Fn(T, B, Fma) -> (T, bool),
     Exact: Fn(T, B) -> T,
 {
     type Output = ();
@@ -45,7 +46,7 @@ where
                 let ys: [B; BLOCK] = if period == 1 { [b.read(); BLOCK] } else { b.skip::<B>(phase(at)).read() };
                 let (mut results, mut rare) = (xs, 0u32);
                 for lane in 0..BLOCK {
-                    let (result, is_rare) = self.1(xs[lane], ys[lane]);
+                    let (result, is_rare) = self.1(xs[lane], ys[lane], S::FMA);
                     (results[lane], rare) = (result, rare | u32::from(is_rare));
                 }
                 if rare != 0 {
@@ -54,7 +55,9 @@ where
                 output.skip::<T>(at).write(results);
             }
             for at in blocks * BLOCK..len {
-                output.skip::<T>(at).write(self.2(a.skip::<T>(at).read(), b.skip::<B>(phase(at)).read()));
+                let (x, y) = (a.skip::<T>(at).read(), b.skip::<B>(phase(at)).read());
+                let (result, is_rare) = self.1(x, y, S::FMA);
+                output.skip::<T>(at).write(if is_rare { self.2(x, y) } else { result });
             }
         }
     }

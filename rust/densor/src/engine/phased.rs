@@ -3,6 +3,7 @@
 use super::kernel::{Kernel, Loop, Run, conjure};
 use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
 use crate::layout::{covering, parts};
+use crate::math::Fma;
 use crate::memory::{Room, snapshot};
 use crate::types::Number;
 use std::marker::PhantomData;
@@ -14,8 +15,8 @@ impl Kernel {
     /// The kernel for `second(first(x))`. Neither captures anything.
     pub fn phased<T: Number, First, Second>(_first: First, _second: Second) -> Self
     where
-        First: Fn(T) -> [T; 2] + Copy,
-        Second: Fn([T; 2]) -> T + Copy,
+        First: Fn(T, Fma) -> [T; 2] + Copy,
+        Second: Fn([T; 2], Fma) -> T + Copy,
     {
         // SAFETY: the caller vouches for the run, and both closures have been seen.
         let run: Loop = |run| unsafe { dispatch(Phased(run, conjure::<First>(), conjure::<Second>(), PhantomData)) };
@@ -25,7 +26,7 @@ impl Kernel {
 
 struct Phased<'a, T, First, Second>(&'a Run, First, Second, PhantomData<T>);
 
-impl<T: Number, First: Fn(T) -> [T; 2], Second: Fn([T; 2]) -> T> RawKernel for Phased<'_, T, First, Second> {
+impl<T: Number, First: Fn(T, Fma) -> [T; 2], Second: Fn([T; 2], Fma) -> T> RawKernel for Phased<'_, T, First, Second> {
     type Output = ();
     const WIDEST: bool = true;
 
@@ -37,20 +38,20 @@ impl<T: Number, First: Fn(T) -> [T; 2], Second: Fn([T; 2]) -> T> RawKernel for P
             // SAFETY: the part lies in the run, and has at least as many elements as lanes.
             unsafe {
                 match part.len() {
-                    32.. if S::VECTORS => self.block::<32>(part, between),
-                    8.. if S::VECTORS => self.block::<8>(part, between),
-                    _ => self.block::<1>(part, between),
+                    32.. if S::VECTORS => self.block::<S, 32>(part, between),
+                    8.. if S::VECTORS => self.block::<S, 8>(part, between),
+                    _ => self.block::<S, 1>(part, between),
                 }
             }
         }
     }
 }
 
-impl<T: Number, First: Fn(T) -> [T; 2], Second: Fn([T; 2]) -> T> Phased<'_, T, First, Second> {
+impl<T: Number, First: Fn(T, Fma) -> [T; 2], Second: Fn([T; 2], Fma) -> T> Phased<'_, T, First, Second> {
     /// Both phases of a part of at least `N` elements, with room for two blocks `between` them. There, the last turn
     /// does not overlap the one before: a load that spans two recent stores has to wait for both.
     #[inline(always)]
-    unsafe fn block<const N: usize>(&self, part: Range<usize>, between: Ptr) {
+    unsafe fn block<S: Isa, const N: usize>(&self, part: Range<usize>, between: Ptr) {
         let [input, output] = [self.0.inputs[0], self.0.output].map(|run| run.skip::<T>(part.start));
         // SAFETY: the caller's promise. The first phase has read all before the second writes, so they may be in place.
         // Each `snapshot` keeps the compiler from vectorising a second time, across the turns.
@@ -58,7 +59,7 @@ impl<T: Number, First: Fn(T) -> [T; 2], Second: Fn([T; 2]) -> T> Phased<'_, T, F
             for (turn, at) in covering(part.len(), N).enumerate() {
                 let mut halves = [[T::default(); N]; 2];
                 for (lane, x) in input.skip::<T>(at).read::<[T; N]>().into_iter().enumerate() {
-                    [halves[0][lane], halves[1][lane]] = self.1(x);
+                    [halves[0][lane], halves[1][lane]] = self.1(x, S::FMA);
                 }
                 between.skip::<[[T; N]; 2]>(turn).write(halves);
                 snapshot(between);
@@ -66,7 +67,7 @@ impl<T: Number, First: Fn(T) -> [T; 2], Second: Fn([T; 2]) -> T> Phased<'_, T, F
             for (turn, at) in covering(part.len(), N).enumerate() {
                 let [mut results, others]: [[T; N]; 2] = between.skip::<[[T; N]; 2]>(turn).read();
                 for lane in 0..N {
-                    results[lane] = self.2([results[lane], others[lane]]);
+                    results[lane] = self.2([results[lane], others[lane]], S::FMA);
                 }
                 output.skip::<T>(at).write(results);
                 snapshot(between);

@@ -1,6 +1,6 @@
 //! `a * b + c` with one rounding, as PyTorch's evenly spaced values get from a fused multiply-add.
 
-use super::pow::leading;
+use super::real::leading;
 
 /// `a * b + c`, correctly rounded, for a whole `b` of at most 32 bits.
 #[inline(always)]

@@ -3,9 +3,11 @@
 //! The exponential magnifies the logarithm's error by up to a thousand, so that needs more digits than the result has.
 //! `f32` gets them from `f64`, and `f64` from pairs whose first member is so short that its products are exact.
 
-use super::real::{Real, polynomial, scale};
+use super::fma::Fma;
+use super::polynomial::polynomial;
+use super::real::{Real, leading, scale};
 use super::round::round;
-use super::tanh::exp_beyond_linear;
+use super::exp::exp_tail;
 use std::f64::consts::LN_2;
 
 /// `x` to the power `y`, within 1 ulp, with C's special cases.
@@ -33,6 +35,9 @@ pub fn pow<T: Real>(x: T, y: T) -> T {
     if (y == T::ZERO) | (x == T::ONE) { T::ONE } else { result }
 }
 
+/// All the work is in `f64`, which no CPU fuses.
+const UNFUSED: Fma = Fma::EMULATED;
+
 /// Beyond this every base but 1 overflows or vanishes. Bounding `y` keeps infinity from meeting a logarithm of 0.
 const HUGE_EXPONENT: f64 = 1e21;
 
@@ -54,10 +59,10 @@ fn single<T: Real>(x: T, y: f64) -> f64 {
 
     let (m, k) = x.split_exponent();
     let s = (m.widen() - 1.0) / (m.widen() + 1.0);
-    let t = bound(bound(y, HUGE_EXPONENT) * (k.widen() + s * polynomial(s * s, LOG2)), 200.0);
+    let t = bound(bound(y, HUGE_EXPONENT) * (k.widen() + s * polynomial(s * s, LOG2, UNFUSED)), 200.0);
     let rounded = t + f64::ROUNDER;
     let r = t - (rounded - f64::ROUNDER);
-    (1.0 + r * polynomial(r, EXP2)) * rounded.two_to_rounded()
+    (1.0 + r * polynomial(r, EXP2, UNFUSED)) * rounded.two_to_rounded()
 }
 
 /// The power of a positive, finite `f64`.
@@ -94,7 +99,7 @@ fn log2_pair(x: f64) -> (f64, f64) {
     let (s, f_high) = (leading(f / (f + 2.0), 17), leading(f, 26));
     let u = (((f - 2.0 * s) - s * f_high) - s * (f - f_high)) / ((f + 2.0) - s * f);
     let (square, cube) = (s * s, s * s * s);
-    let tail = cube * square * polynomial(square, TAIL) + u * (3.0 + u * u);
+    let tail = cube * square * polynomial(square, TAIL, UNFUSED) + u * (3.0 + u * u);
     let (high, low) = sum_as_pair(3.0 * s, cube, tail);
     let (high, low) = times(high, low, TWO_THIRDS_OF_LOG2_E);
     sum_as_pair(k, high, low)
@@ -110,7 +115,8 @@ fn exp2_pair(high: f64, low: f64) -> f64 {
     let (high, low) = times(r, ((high - n) - r) + low, LN_2_PAIR);
     let sum = 1.0 + high;
     let lost = (1.0 - sum) + high;
-    scale(sum + ((lost + low) + exp_beyond_linear(high + low)), n)
+    let r = high + low;
+    scale(sum + ((lost + low) + r * r * exp_tail(r, UNFUSED)), n)
 }
 
 /// The sum of three falling terms, as a pair whose first member has 26 bits.
@@ -124,12 +130,6 @@ fn sum_as_pair(a: f64, b: f64, c: f64) -> (f64, f64) {
 #[inline(always)]
 fn times(high: f64, low: f64, factor: [f64; 2]) -> (f64, f64) {
     (high * factor[0], high * factor[1] + low * (factor[0] + factor[1]))
-}
-
-/// The first so many bits of `x`.
-#[inline(always)]
-pub fn leading(x: f64, bits: u32) -> f64 {
-    f64::from_bits(x.to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - bits)))
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! What the functions here need of `f32` and `f64`: only steps that every vector unit has, and rounds alike.
 //!
-//! `floor`, `%` and `mul_add` are left out, since with SSE2 each is a call into the platform's library.
+//! `floor` and `%` are left out, since with SSE2 each is a call into the platform's library.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -33,6 +33,8 @@ pub trait Real:
     fn widen(self) -> f64;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
+    /// For [`Fma`](super::Fma) alone.
+    fn native_mul_add(self, factor: Self, addend: Self) -> Self;
     fn is_nan(self) -> bool;
     fn copysign(self, sign: Self) -> Self;
     /// Negated if `other` has its sign bit set.
@@ -78,6 +80,11 @@ macro_rules! real {
             #[inline(always)]
             fn sqrt(self) -> Self {
                 $float::sqrt(self)
+            }
+
+            #[inline(always)]
+            fn native_mul_add(self, factor: Self, addend: Self) -> Self {
+                $float::mul_add(self, factor, addend)
             }
 
             #[inline(always)]
@@ -132,26 +139,6 @@ macro_rules! real {
 real!(f32, u32);
 real!(f64, u64);
 
-/// The polynomial with these coefficients, the constant first.
-///
-/// The coefficients in this folder interpolate the function that their comment names at the Chebyshev nodes of its
-/// range, as `mpmath.chebyfit` does.
-#[inline(always)]
-pub(super) fn polynomial<T: Real, const N: usize>(x: T, coefficients: [f64; N]) -> T {
-    // Terms go in pairs, which halves the chain of dependent steps.
-    let square = x * x;
-    let mut left = (N - 1) / 2 * 2;
-    let mut sum = T::of(coefficients[left]);
-    if N.is_multiple_of(2) {
-        sum = sum + T::of(coefficients[N - 1]) * x;
-    }
-    while left > 0 {
-        left -= 2;
-        sum = sum * square + (T::of(coefficients[left]) + T::of(coefficients[left + 1]) * x);
-    }
-    sum
-}
-
 /// `(m, e)` with `x = m * 2^e`, and the top bit of `m` set. For a positive, finite value.
 pub(super) fn as_integers(x: f64) -> (u64, i32) {
     let (fraction, biased) = (x.to_bits() & ((1 << 52) - 1), (x.to_bits() >> 52) as i32);
@@ -164,4 +151,10 @@ pub(super) fn as_integers(x: f64) -> (u64, i32) {
 pub(super) fn scale(x: f64, n: f64) -> f64 {
     let half = 0.5 * n + f64::ROUNDER;
     x * half.two_to_rounded() * ((n - (half - f64::ROUNDER)) + f64::ROUNDER).two_to_rounded()
+}
+
+/// The first so many bits of `x`.
+#[inline(always)]
+pub(super) fn leading(x: f64, bits: u32) -> f64 {
+    f64::from_bits(x.to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - bits)))
 }

@@ -4,6 +4,8 @@ use super::*;
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
 use std::fmt::Debug;
 
+const FMA: Fma = Fma::EMULATED;
+
 const SAMPLES: usize = 40_000;
 
 /// SplitMix64.
@@ -99,14 +101,30 @@ fn rounding_is_exact() {
 }
 
 #[test]
+fn the_emulated_multiply_add_rounds_once() {
+    let mut random = Random(6);
+    for (a, b) in pairs::<f32>() {
+        // Beside any value, those that cancel the product, and those that make its rounding a near tie.
+        let tie = a * b * (1 << 24) as f32;
+        for c in edges().into_iter().take(4).chain([random.value(), -(a * b), tie, tie.next_up()]) {
+            assert!(same(Fma::EMULATED.mul_add(a, b, c), a.mul_add(b, c)), "{a:?} * {b:?} + {c:?}");
+        }
+    }
+}
+
+fn tanh<T: Real>(x: T, fma: Fma) -> T {
+    tanh_expand(tanh_reduce(x, fma), fma)
+}
+
+#[test]
 fn logarithms_and_tanh_are_accurate() {
     for_both!({
         for x in values::<T>() {
-            assert_near(log(x), x.widen().ln(), 2, x);
-            assert_near(log10(x), x.widen().log10(), 3, x);
-            assert_near(tanh(x), x.widen().tanh(), 4, x);
+            assert_near(log(x, FMA), x.widen().ln(), 2, x);
+            assert_near(log10(x, FMA), x.widen().log10(), 3, x);
+            assert_near(tanh(x, FMA), x.widen().tanh(), 4, x);
         }
-        assert_eq!([tanh(T::INFINITY), tanh(T::of(-20.0))], [1.0, -1.0]);
+        assert_eq!([tanh(T::INFINITY, FMA), tanh(T::of(-20.0), FMA)], [1.0, -1.0]);
     });
 }
 
@@ -114,7 +132,7 @@ fn logarithms_and_tanh_are_accurate() {
 fn log10_of_a_power_of_ten_is_whole() {
     for_both!({
         for n in T::MIN_10_EXP..=T::MAX_10_EXP {
-            assert_eq!(log10(format!("1e{n}").parse::<T>().unwrap()), n as T);
+            assert_eq!(log10(format!("1e{n}").parse::<T>().unwrap(), FMA), n as T);
         }
     });
 }
@@ -127,10 +145,10 @@ fn sine_and_cosine_are_accurate_for_any_angle() {
         for x in values::<T>().chain(multiples.map(T::of)) {
             assert_near(sin_exact(x), x.widen().sin(), 3, x);
             assert_near(cos_exact(x), x.widen().cos(), 3, x);
-            let fast = (sin_fast(x), cos_fast(x));
+            let fast = (sin_fast(x, FMA), cos_fast(x, FMA));
             assert!(angle_is_rare(x) || (same(fast.0, sin_exact(x)) && same(fast.1, cos_exact(x))), "{x:?}");
         }
-        assert_eq!(cos_fast(T::ZERO), 1.0);
+        assert_eq!(cos_fast(T::ZERO, FMA), 1.0);
     });
     // No f64 is nearer to such a multiple. The answer is mpmath's.
     assert_eq!(cos_exact(5.319372648326541e255), -4.687165924254628e-19);

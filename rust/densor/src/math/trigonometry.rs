@@ -3,7 +3,9 @@
 //! An angle is reduced to a number of quarter turns and a rest of at most π/4. The `_fast` forms do that without
 //! branches, and are right unless [`angle_is_rare`]. The `_exact` forms take any angle, and agree with them elsewhere.
 
-use super::real::{Real, as_integers, polynomial, scale};
+use super::fma::Fma;
+use super::polynomial::polynomial;
+use super::real::{Real, as_integers, scale};
 use std::f64::consts::FRAC_2_PI;
 
 /// Whether `x` is too large for [`sin_fast`] and [`cos_fast`].
@@ -14,33 +16,33 @@ pub fn angle_is_rare<T: Real>(x: T) -> bool {
 
 /// The sine of an angle that is not rare.
 #[inline(always)]
-pub fn sin_fast<T: Real>(x: T) -> T {
+pub fn sin_fast<T: Real>(x: T, fma: Fma) -> T {
     let (turns, rest) = reduce_small(x.abs());
-    sine(turns, rest).times_sign_of(x)
+    sine(turns, rest, fma).times_sign_of(x)
 }
 
 /// The cosine of an angle that is not rare.
 #[inline(always)]
-pub fn cos_fast<T: Real>(x: T) -> T {
+pub fn cos_fast<T: Real>(x: T, fma: Fma) -> T {
     let (turns, rest) = reduce_small(x.abs());
-    sine(turns + T::ONE, rest)
+    sine(turns + T::ONE, rest, fma)
 }
 
 /// The sine of any angle.
 pub fn sin_exact<T: Real>(x: T) -> T {
     let (turns, rest) = reduce(x.abs());
-    sine(turns, rest).times_sign_of(x)
+    sine(turns, rest, Fma::EMULATED).times_sign_of(x)
 }
 
 /// The cosine of any angle.
 pub fn cos_exact<T: Real>(x: T) -> T {
     let (turns, rest) = reduce(x.abs());
-    sine(turns + T::ONE, rest)
+    sine(turns + T::ONE, rest, Fma::EMULATED)
 }
 
 /// The sine of `rest` plus some quarter turns. `turns` is their number plus `ROUNDER`.
 #[inline(always)]
-fn sine<T: Real>(turns: T, rest: T) -> T {
+fn sine<T: Real>(turns: T, rest: T, fma: Fma) -> T {
     // (sin(r) / r - 1) / r², and (cos(r) - 1 + r² / 2) / r⁴, both in r².
     const SIN_SINGLE: [f64; 3] = [-0.16666664, 0.008332747, -0.00019587639];
     const COS_SINGLE: [f64; 3] = [0.041666664, -0.0013888301, 2.454769e-5];
@@ -63,12 +65,12 @@ fn sine<T: Real>(turns: T, rest: T) -> T {
 
     let square = rest * rest;
     let (sin_tail, cos_tail) = if T::SINGLE {
-        (polynomial(square, SIN_SINGLE), polynomial(square, COS_SINGLE))
+        (polynomial(square, SIN_SINGLE, fma), polynomial(square, COS_SINGLE, fma))
     } else {
-        (polynomial(square, SIN_DOUBLE), polynomial(square, COS_DOUBLE))
+        (polynomial(square, SIN_DOUBLE, fma), polynomial(square, COS_DOUBLE, fma))
     };
-    let sin = rest + rest * square * sin_tail;
-    let cos = T::ONE + square * (square * cos_tail - T::of(0.5));
+    let sin = fma.mul_add(rest * square, sin_tail, rest);
+    let cos = fma.mul_add(square, fma.mul_add(square, cos_tail, T::of(-0.5)), T::ONE);
     (if turns.rounded_is_odd() { cos } else { sin }).times_sign_of(turns.rounded_bit_as_sign(1))
 }
 

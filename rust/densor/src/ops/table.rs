@@ -2,9 +2,8 @@
 //! result's dtype, its form in C#, and its rule. `scripts/bindings` writes the C# from the same rows.
 
 use super::axis::{self, AxisCall};
-use super::elementwise::{self, Call, Step, angles, comparison, floats, masks, question, rounding};
+use super::elementwise::{self, Call, Step, angles, comparison, floats, masks, phases, question, rounding};
 use super::row::{hash_names, operations};
-use crate::engine::Kernel;
 use crate::math::{self, Exp};
 use crate::types::{Number, Result};
 
@@ -45,15 +44,15 @@ operations! {
     /// The square root of each element; NaN for a negative one.
     Sqrt(x: Float) -> Same, Method = floats!(|x| x.sqrt());
     /// <c>e</c> to the power of each element.
-    Exp(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::exp_reduce, T::exp_expand));
+    Exp(x: Float) -> Same, Method = phases!(Exp::exp_reduce, Exp::exp_expand);
     /// <c>1 / (1 + exp(-x))</c> of each element.
-    Sigmoid(x: Float) -> Same, Method = floats!(T => Kernel::phased(T::sigmoid_reduce, T::sigmoid_expand));
+    Sigmoid(x: Float) -> Same, Method = phases!(Exp::sigmoid_reduce, Exp::sigmoid_expand);
     /// The natural logarithm of each element; NaN for a negative one.
-    Log(x: Float) -> Same, Method = floats!(|x| math::log(x));
+    Log(x: Float) -> Same, Method = phases!(math::log_reduce, math::log_expand);
     /// The logarithm to base 10 of each element; NaN for a negative one.
-    Log10(x: Float) -> Same, Method = floats!(|x| math::log10(x));
+    Log10(x: Float) -> Same, Method = phases!(math::log_reduce, math::log10_expand);
     /// The hyperbolic tangent of each element.
-    Tanh(x: Float) -> Same, Method = floats!(|x| math::tanh(x));
+    Tanh(x: Float) -> Same, Method = phases!(math::tanh_reduce, math::tanh_expand);
     /// The sine of each element, which is in radians and may be of any size.
     Sin(x: Float) -> Same, Method = angles!(math::sin_fast, math::sin_exact);
     /// The cosine of each element, which is in radians and may be of any size.

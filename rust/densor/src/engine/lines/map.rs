@@ -3,6 +3,7 @@
 use super::panels::BLOCK;
 use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
 use crate::layout::{Extent, covering};
+use crate::math::Fma;
 use crate::memory::{Plane, Room, snapshot};
 use crate::types::Number;
 
@@ -33,8 +34,8 @@ pub fn each<T: Number, const K: usize>(per_line: [&[T]; K], rule: impl Fn(T, [T;
 /// The same for a rule in two phases. A row goes through each in turn, which keeps chains of dependent steps short.
 pub fn in_phases<T: Number, const K: usize>(
     per_line: [&[T]; K],
-    first: impl Fn(T, [T; K]) -> [T; 2] + Sync,
-    second: impl Fn([T; 2]) -> T + Sync,
+    first: impl Fn(T, [T; K], Fma) -> [T; 2] + Sync,
+    second: impl Fn([T; 2], Fma) -> T + Sync,
 ) -> impl Map<T> {
     Mapping(per_line, Phased(first, second))
 }
@@ -71,9 +72,9 @@ impl<T: Number, const K: usize, R: Rule<T, K>> RawKernel for (&Mapping<'_, T, K,
             // SAFETY: a row of the piece, with at least as many elements as lanes.
             unsafe {
                 match row.len {
-                    LANES.. if S::VECTORS => rule.run::<LANES>(row),
+                    LANES.. if S::VECTORS => rule.run::<S, LANES>(row),
                     0 => {}
-                    _ => rule.run::<1>(row),
+                    _ => rule.run::<S, 1>(row),
                 }
             }
         }
@@ -110,7 +111,7 @@ impl<const K: usize> Row<K> {
 /// time, across the turns.
 trait Rule<T, const K: usize> {
     const WIDEST: bool;
-    unsafe fn run<const N: usize>(&self, row: Row<K>);
+    unsafe fn run<S: Isa, const N: usize>(&self, row: Row<K>);
 }
 
 struct Plain<R>(R);
@@ -119,7 +120,7 @@ impl<T: Number, const K: usize, R: Fn(T, [T; K]) -> T> Rule<T, K> for Plain<R> {
     const WIDEST: bool = false;
 
     #[inline(always)]
-    unsafe fn run<const N: usize>(&self, row: Row<K>) {
+    unsafe fn run<S: Isa, const N: usize>(&self, row: Row<K>) {
         let (mut results, mut last) = ([T::default(); N], [T::default(); N]);
         // SAFETY: every turn lies in the row. The last overlaps the one before, so it is read first.
         unsafe {
@@ -136,11 +137,11 @@ impl<T: Number, const K: usize, R: Fn(T, [T; K]) -> T> Rule<T, K> for Plain<R> {
 
 struct Phased<First, Second>(First, Second);
 
-impl<T: Number, const K: usize, A: Fn(T, [T; K]) -> [T; 2], B: Fn([T; 2]) -> T> Rule<T, K> for Phased<A, B> {
+impl<T: Number, const K: usize, A: Fn(T, [T; K], Fma) -> [T; 2], B: Fn([T; 2], Fma) -> T> Rule<T, K> for Phased<A, B> {
     const WIDEST: bool = true;
 
     #[inline(always)]
-    unsafe fn run<const N: usize>(&self, row: Row<K>) {
+    unsafe fn run<S: Isa, const N: usize>(&self, row: Row<K>) {
         let mut between = Room::<[[T; BLOCK]; 2]>::new();
         let between = between.address();
         // SAFETY: every turn lies in the row, which is at most a block. The first phase reads all before the second writes.
@@ -150,7 +151,7 @@ impl<T: Number, const K: usize, A: Fn(T, [T; K]) -> [T; 2], B: Fn([T; 2]) -> T> 
                 row.lanes::<T, N>(
                     at,
                     #[inline(always)]
-                    |lane, x, own| [halves[0][lane], halves[1][lane]] = self.0(x, own),
+                    |lane, x, own| [halves[0][lane], halves[1][lane]] = self.0(x, own, S::FMA),
                 );
                 between.skip::<[[T; N]; 2]>(turn).write(halves);
                 snapshot(between);
@@ -158,7 +159,7 @@ impl<T: Number, const K: usize, A: Fn(T, [T; K]) -> [T; 2], B: Fn([T; 2]) -> T> 
             for (turn, at) in covering(row.len, N).enumerate() {
                 let [mut results, others]: [[T; N]; 2] = between.skip::<[[T; N]; 2]>(turn).read();
                 for lane in 0..N {
-                    results[lane] = self.1([results[lane], others[lane]]);
+                    results[lane] = self.1([results[lane], others[lane]], S::FMA);
                 }
                 row.to.skip::<T>(at).write(results);
                 snapshot(between);

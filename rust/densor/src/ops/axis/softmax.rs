@@ -5,6 +5,7 @@ use super::extreme::Extreme;
 use super::sum::{Float, Sum};
 use crate::engine::lines::{Elements, Map, PerLine, each, in_phases};
 use crate::math::log;
+use crate::cpu::vectorised_with_fma;
 use crate::types::{Result, with_type};
 
 /// An exponential costs about as much as moving this many elements.
@@ -30,7 +31,15 @@ fn fractions<T: Float>(x: Elements<T>) -> Result<()> {
 fn logarithms<T: Float>(x: Elements<T>) -> Result<()> {
     let (mut maxima, mut sums) = (PerLine::empty(), PerLine::empty());
     let shifts = &*x.fold::<Extreme<T, true, false>, _>(&mut maxima, |best| best.value)?;
-    let logs = x.through(&shifted_exp(shifts)).fold::<Sum<T>, _>(&mut sums, |sum| log(T::of(sum)))?;
+    let logs = x.through(&shifted_exp(shifts)).fold::<Sum<T>, _>(&mut sums, T::of)?;
+    vectorised_with_fma(
+        #[inline(always)]
+        |fma| {
+            for sum in logs.iter_mut() {
+                *sum = log(*sum, fma);
+            }
+        },
+    );
     // The shift goes first, since a large one would swallow the logarithm.
     x.write(&each([shifts, logs], |x: T, [shift, log]| x - shift - log))
 }
@@ -39,7 +48,7 @@ fn shifted_exp<T: Float>(shifts: &[T]) -> impl Map<T> {
     in_phases(
         [shifts],
         #[inline(always)]
-        |x: T, [shift]| (x - shift).exp_reduce(),
+        |x: T, [shift], fma| (x - shift).exp_reduce(fma),
         T::exp_expand,
     )
 }

@@ -17,7 +17,7 @@ macro_rules! integers {
 macro_rules! division {
     ($call:ident, $quick:path, $exact:path) => {
         with_type!($call.common.compute(), T in [F32 F64] => {
-            Kernel::mostly(#[inline(always)] |a: T, b: T| ($quick(a, b), math::quotient_is_rare(a, b)), $exact)
+            Kernel::mostly(#[inline(always)] |a: T, b: T, _| ($quick(a, b), math::quotient_is_rare(a, b)), $exact)
         })
     };
 }
@@ -54,12 +54,6 @@ pub fn power(call: &Call) -> Result<Step> {
         Some(-1.0) => rule!(|x: T| 1.0 / x),
         Some(0.5) => rule!(|x: T| x.sqrt()),
         Some(-0.5) => rule!(|x: T| 1.0 / x.sqrt()),
-        _ => Kernel::mostly(#[inline(always)] |x: T, y: T| (math::pow(x, y), false), outlined_pow),
+        _ => Kernel::mostly(#[inline(always)] |x: T, y: T, _| (math::pow(x, y), false), math::pow),
     })))
-}
-
-/// One copy serves the ends of runs at every SIMD level.
-#[inline(never)]
-fn outlined_pow<T: math::Real>(x: T, y: T) -> T {
-    math::pow(x, y)
 }

@@ -13,11 +13,19 @@ macro_rules! floats {
 }
 pub(crate) use floats;
 
+/// A rule for a function in two phases.
+macro_rules! phases {
+    ($first:path, $second:path) => {
+        floats!(T => $crate::engine::Kernel::phased::<T, _, _>($first, $second))
+    };
+}
+pub(crate) use phases;
+
 /// A rule for a function of an angle, in its two forms.
 macro_rules! angles {
     ($quick:path, $exact:path) => {
         floats!(T => $crate::engine::Kernel::mostly(
-            #[inline(always)] |x: T, (): ()| ($quick(x), $crate::math::angle_is_rare(x)),
+            #[inline(always)] |x: T, (): (), fma| ($quick(x, fma), $crate::math::angle_is_rare(x)),
             |x, ()| $exact(x),
         ))
     };

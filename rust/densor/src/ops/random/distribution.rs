@@ -1,6 +1,6 @@
 //! The tokens that may be drawn, and their weights.
 
-use crate::cpu::vectorised_once;
+use crate::cpu::{vectorised_once, vectorised_with_fma};
 use crate::engine::MatrixMut;
 use crate::math::Exp;
 use crate::memory::zeroed;
@@ -22,17 +22,17 @@ impl Distribution {
     /// Divides logits by the temperature, and weighs each score by its exponential relative to the best's.
     pub fn weigh(ids: Option<Vec<u32>>, logits: &mut [f32], temperature: f32, best: f32) -> Result<Self> {
         let (mut weights, best) = (zeroed(logits.len())?, best / temperature);
-        vectorised_once(
+        vectorised_with_fma(
             #[inline(always)]
-            || {
+            |fma| {
                 let mut scales = [0.0; BLOCK];
                 for (logits, weights) in logits.chunks_mut(BLOCK).zip(weights.chunks_mut(BLOCK)) {
                     for ((logit, rest), scale) in logits.iter_mut().zip(&mut *weights).zip(&mut scales) {
                         *logit /= temperature;
-                        [*rest, *scale] = (*logit - best).exp_reduce();
+                        [*rest, *scale] = (*logit - best).exp_reduce(fma);
                     }
                     for (weight, &scale) in weights.iter_mut().zip(&scales) {
-                        *weight = f32::exp_expand([*weight, scale]);
+                        *weight = f32::exp_expand([*weight, scale], fma);
                     }
                 }
             },

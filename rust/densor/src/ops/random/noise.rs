@@ -1,9 +1,9 @@
 //! The values of `torch.rand` and `torch.randn` on the CPU.
 
 use super::twister::{Twister, WORDS};
-use crate::cpu::{pool, vectorised_once};
+use crate::cpu::{pool, vectorised_once, vectorised_with_fma};
 use crate::engine::{MatrixMut, write_apart};
-use crate::math::{cos_fast, log, sin_fast};
+use crate::math::{Fma, cos_fast, log, sin_fast};
 use crate::memory::{ViewMut, try_with_capacity};
 use crate::tuning::{RANDOM_BLOCK, RANDOM_PART, RANDOM_PARTS};
 use crate::types::{Result, argument};
@@ -101,9 +101,9 @@ impl Generator {
             self.twister.fill(&mut words, u64::from);
             let [turn, depth] =
                 [0, 2].map(|i| ((words[i] << 32 | words[i + 1]) % (1 << 53)) as f64 / (1u64 << 53) as f64);
-            let (radius, angle) = ((-2.0 * log(1.0 - depth)).sqrt(), std::f64::consts::TAU * turn);
-            self.spare = Some((radius * sin_fast(angle)) as f32);
-            (radius * cos_fast(angle)) as f32
+            let (radius, angle) = ((-2.0 * log(1.0 - depth, Fma::EMULATED)).sqrt(), std::f64::consts::TAU * turn);
+            self.spare = Some((radius * sin_fast(angle, Fma::EMULATED)) as f32);
+            (radius * cos_fast(angle, Fma::EMULATED)) as f32
         })
     }
 }
@@ -113,12 +113,12 @@ fn fill_part(twister: &mut Twister, normal: bool, row: MatrixMut, cols: Range<us
     let mut block = [0.0; RANDOM_BLOCK];
     for first in cols.clone().step_by(RANDOM_BLOCK) {
         let values = &mut block[..RANDOM_BLOCK.min(cols.end - first)];
-        vectorised_once(
+        vectorised_with_fma(
             #[inline(always)]
-            || {
+            |fma| {
                 twister.fill(values, |word| (word % (1 << 24)) as f32 / (1 << 24) as f32);
                 if normal {
-                    box_muller(values.as_chunks_mut().0);
+                    box_muller(values.as_chunks_mut().0, fma);
                 }
             },
         );
@@ -128,7 +128,7 @@ fn fill_part(twister: &mut Twister, normal: bool, row: MatrixMut, cols: Range<us
 
 /// Two passes, since one long chain of dependent steps would leave the CPU idle.
 #[inline(always)]
-fn box_muller(groups: &mut [[f32; GROUP]]) {
+fn box_muller(groups: &mut [[f32; GROUP]], fma: Fma) {
     const HALF: usize = GROUP / 2;
     let (mut radii, mut angles) = ([[0.0; HALF]; RANDOM_BLOCK / GROUP], [[0.0; HALF]; RANDOM_BLOCK / GROUP]);
     let (radii, angles) = (&mut radii[..groups.len()], &mut angles[..groups.len()]);
@@ -137,11 +137,11 @@ fn box_muller(groups: &mut [[f32; GROUP]]) {
         angles.copy_from_slice(&group[HALF..]);
     }
     for radius in radii.as_flattened_mut() {
-        *radius = (-2.0 * log(1.0 - *radius)).sqrt();
+        *radius = (-2.0 * log(1.0 - *radius, fma)).sqrt();
     }
     for (radius, turn) in radii.as_flattened_mut().iter_mut().zip(angles.as_flattened_mut()) {
         let angle = std::f32::consts::TAU * *turn;
-        (*radius, *turn) = (*radius * cos_fast(angle), *radius * sin_fast(angle));
+        (*radius, *turn) = (*radius * cos_fast(angle, fma), *radius * sin_fast(angle, fma));
     }
     for ((group, firsts), seconds) in groups.iter_mut().zip(&*radii).zip(&*angles) {
         group[..HALF].copy_from_slice(firsts);

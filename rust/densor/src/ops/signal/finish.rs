@@ -1,7 +1,7 @@
 //! The last step of features: from the power in each mel to what a model takes.
 
-use crate::cpu::vectorised_once;
-use crate::math::{log, log10};
+use crate::cpu::{vectorised_once, vectorised_with_fma};
+use crate::math::{Fma, log, log10};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The least power whose logarithm Whisper takes.
@@ -36,7 +36,7 @@ impl Finish {
 impl Peak {
     /// Whisper's least value for the sound. One NaN makes it NaN, as in PyTorch.
     pub fn floor(&self) -> f32 {
-        whisper_scale(log10(f32::from_bits(self.0.load(Relaxed))) - WHISPER_RANGE)
+        whisper_scale(log10(f32::from_bits(self.0.load(Relaxed)), Fma::EMULATED) - WHISPER_RANGE)
     }
 }
 
@@ -53,14 +53,14 @@ fn whisper_scale(logarithm: f32) -> f32 {
 
 /// Gives the [`magnitude`] of the greatest power.
 fn whisper_logarithms(powers: &mut [f32]) -> u32 {
-    vectorised_once(
+    vectorised_with_fma(
         #[inline(always)]
-        || {
+        |fma| {
             let mut peak = 0;
             for power in powers {
                 let raised = if *power < WHISPER_LEAST { WHISPER_LEAST } else { *power };
                 peak = peak.max(magnitude(raised));
-                *power = whisper_scale(log10(raised));
+                *power = whisper_scale(log10(raised, fma));
             }
             peak
         },
@@ -68,11 +68,11 @@ fn whisper_logarithms(powers: &mut [f32]) -> u32 {
 }
 
 fn kaldi_logarithms(powers: &mut [f32]) {
-    vectorised_once(
+    vectorised_with_fma(
         #[inline(always)]
-        || {
+        |fma| {
             for power in powers {
-                *power = log(if *power < f32::EPSILON { f32::EPSILON } else { *power });
+                *power = log(if *power < f32::EPSILON { f32::EPSILON } else { *power }, fma);
             }
         },
     );

@@ -5,8 +5,8 @@
 
 use super::kept::Kept;
 use super::ratio::{LANES, Ratio, ZEROS};
-use crate::cpu::vectorised_once;
-use crate::math::{cos_fast, sin_fast};
+use crate::cpu::{vectorised_once, vectorised_with_fma};
+use crate::math::{Fma, cos_fast, sin_fast};
 use crate::memory::{try_with_capacity, zeroed};
 use crate::tuning::KEPT_FILTER_WEIGHTS;
 use crate::types::Result;
@@ -46,16 +46,16 @@ impl Filter {
         places.extend((0..rows).map(|row| (ratio.place(origin + row) - ratio.place(origin)) as u32));
         let mut weights: Vec<[f32; LANES]> = zeroed(rows * vectors)?;
 
-        vectorised_once(
+        vectorised_with_fma(
             #[inline(always)]
-            || {
+            |fma| {
                 for (result, row) in (origin..).zip(weights.chunks_exact_mut(vectors)) {
                     let phase = result % ratio.to;
                     set_distances(ratio, phase, ratio.start(phase) as i32, row.as_flattened_mut());
                 }
                 let gain = (ratio.cutoff() / ratio.from as f64) as f32;
                 for weight in weights.as_flattened_mut() {
-                    *weight = windowed_sinc(*weight) * gain;
+                    *weight = windowed_sinc(*weight, fma) * gain;
                 }
             },
         );
@@ -107,10 +107,10 @@ fn set_distances(ratio: Ratio, phase: usize, first: i32, distances: &mut [f32]) 
 }
 
 #[inline(always)]
-fn windowed_sinc(distance: f32) -> f32 {
+fn windowed_sinc(distance: f32, fma: Fma) -> f32 {
     let angle = distance * PI;
-    let sinc = if angle == 0.0 { 1.0 } else { sin_fast(angle) / angle };
-    let root = cos_fast(angle / (2.0 * ZEROS));
+    let sinc = if angle == 0.0 { 1.0 } else { sin_fast(angle, fma) / angle };
+    let root = cos_fast(angle / (2.0 * ZEROS), fma);
     if distance.abs() < ZEROS { sinc * (root * root) } else { 0.0 }
 }
 
