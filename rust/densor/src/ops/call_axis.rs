@@ -3,6 +3,7 @@
 use super::axis::{AxisCall, Parameters, resolve};
 use super::row::Form;
 use super::table::AxisOp;
+use crate::engine::lines::Regrouping;
 use crate::engine::{Temporary, write_apart};
 use crate::memory::{Output, View};
 use crate::types::{DType, Fault, Result, Shape, argument, shape};
@@ -60,7 +61,14 @@ pub fn run(op: AxisOp, input: View, parameters: Parameters, values: Output, posi
         return Ok(());
     }
     let call = AxisCall { input, axis, size, parameters, values, positions };
-    if positions.is_none() && !input.overlaps(&values) { op.rule()(&call) } else { run_apart(op, &call) }
+    if positions.is_some() || input.overlaps(&values) {
+        return run_apart(op, &call);
+    }
+    let reduces = matches!(op.row().form, Form::Reduction | Form::Extreme | Form::MaskReduction | Form::Spread);
+    match axis.filter(|_| reduces).and_then(|axis| Regrouping::of(&input, axis, &values)) {
+        Some(slabs) => slabs.run(&|input, values| op.rule()(&AxisCall { input, axis: Some(0), size, parameters, values, positions: None })),
+        None => op.rule()(&call),
+    }
 }
 
 /// Parts the input from the destinations that it overlaps.

@@ -28,3 +28,7 @@ pub const SHARED_SORT_LEN: usize = 16 << 10;
 /// Top-k sorts a line that is at most so many times `k`: by a network (`top-2`, `top-8`), and otherwise (`sort-500`).
 pub const NETWORK_TOP_RATIO: usize = 64;
 pub const SORTED_TOP_RATIO: usize = 8;
+
+/// The sizes of a reduced axis, and of all that follows it, for which lines are regrouped (`tiny-axis`, `max-middle-3`).
+pub const REGROUPED_AXIS: std::ops::RangeInclusive<usize> = 1..=64;
+pub const REGROUPED_INNER: std::ops::Range<usize> = 2..128;

@@ -10,6 +10,7 @@ mod map;
 mod panels;
 mod picks;
 mod reader;
+mod regroup;
 mod scan;
 
 pub use elements::Elements;
@@ -19,3 +20,4 @@ pub use map::{Map, each, in_phases};
 pub use panels::{GROUP, Lines, MOST_LINES, Panel, PerLine};
 pub use picks::{gather, scatter};
 pub use reader::Reader;
+pub use regroup::Regrouping;
