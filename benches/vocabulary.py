@@ -51,7 +51,7 @@ def l2_normalize(x: Array, like: Array) -> Spellings:
 
 def product(a: Array, b: Array, like: Array) -> Spellings:
     t_a, t_b, out = own(a, b, like)
-    multiply = torch.mv if b.ndim == 1 else torch.mm
+    multiply = torch.mv if b.ndim == 1 else torch.mm if b.ndim == 2 else torch.bmm
     return [(PYTORCH, lambda: multiply(t_a, t_b, out=out)), (NUMPY, lambda: np.matmul(a, b, out=like))]
 
 

@@ -7,7 +7,11 @@ internal sealed class Lines() : Group("lines", "Lines of every kind", order: 130
 
     public override Workload[] Workloads =>
     [
+        Along("sum-2", "sum", [Mi / 2, 2], 1, (x, y) => x.Sum(1, true, y)),
         Along("sum-4", "sum", [Mi / 4, 4], 1, (x, y) => x.Sum(1, true, y)),
+        Along("sum-11", "sum", [95_325, 11], 1, (x, y) => x.Sum(1, true, y)),
+        Along("sum-middle-2", "sum", [8192, 2, 64], 1, (x, y) => x.Sum(1, true, y)),
+        Along("sum-middle-17", "sum", [20_560, 17, 3], 1, (x, y) => x.Sum(1, true, y)),
         Along("sum-40", "sum", [26_214, 40], 1, (x, y) => x.Sum(1, true, y)),
         Along("sum-columns-3", "sum", [349_525, 3], 0, (x, y) => x.Sum(0, true, y)),
         Along("sum-columns-20", "sum", [52_428, 20], 0, (x, y) => x.Sum(0, true, y)),

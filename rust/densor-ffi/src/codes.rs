@@ -1,7 +1,7 @@
 //! The dtypes as C# passes them: as integers, which are checked on arrival.
 
-use densor::{Error, Result};
 use densor::raw::{self, argument};
+use densor::{Error, Result};
 
 /// The dtype with a code from C#. Code 0 is any type that has no values.
 #[inline]

@@ -1,5 +1,6 @@
-//! A product's operands as its loops need them, and the call to the GEMM crate.
+//! A product's operands as its loops need them, and as the GEMM crates do.
 
+use super::gemm_crates::{Accumulator, FEW_RESULTS, Multiplication, Strided};
 use super::matrix::Matrix;
 use super::products::Product;
 use crate::cpu::Ptr;
@@ -8,24 +9,6 @@ use crate::memory::{Plane, SharedSlice, zeroed};
 use crate::tuning::GEMM_DEPTH;
 use crate::types::{Number, Result};
 use std::marker::PhantomData;
-use std::ops::{Add, Mul};
-
-/// The rows, terms and columns; then alpha, `a`, `b`, beta and `c`, each matrix with its strides.
-type Gemm<T> =
-    unsafe fn(usize, usize, usize, T, *const T, isize, isize, *const T, isize, isize, T, *mut T, isize, isize);
-
-/// A type in which products are summed.
-pub trait Accumulator: Number + Add<Output = Self> + Mul<Output = Self> {
-    const GEMM: Gemm<Self>;
-}
-
-impl Accumulator for f32 {
-    const GEMM: Gemm<Self> = matrixmultiply::sgemm;
-}
-
-impl Accumulator for f64 {
-    const GEMM: Gemm<Self> = matrixmultiply::dgemm;
-}
 
 /// The first `len` elements of `own`, which grows if it must. They hold whatever they last held.
 pub fn grown<T: Number>(own: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
@@ -41,19 +24,28 @@ impl Matrix<'_> {
         self.extent.cols == 1 || (self.extent.rows > 1 && self.plane.row.abs() < self.plane.col.abs())
     }
 
+    /// Whether a [`Multiplication`] can have the elements where they are.
     fn is_usable_as<T: Number>(&self) -> bool {
-        self.dtype == T::DTYPE && self.plane.at.0.cast::<T>().is_aligned()
+        let Plane { at, row, col, .. } = self.plane;
+        self.dtype == T::DTYPE && at.0.cast::<T>().is_aligned() && row >= 0 && col >= 0
     }
 
-    /// The elements as aligned values of `T`: where they are, or else in `own`.
-    fn aligned<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
+    /// The elements as a [`Multiplication`] needs them: where they are, or else in `own`.
+    fn usable<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
         if self.is_usable_as::<T>() {
             Ok(self.plane)
         } else if self.is_column_major() {
-            Ok(self.transposed().copied(own)?.transposed())
+            self.by_columns(own)
         } else {
             self.copied(own)
         }
+    }
+
+    /// The elements as columns in `own`, which are at least two elements apart.
+    fn by_columns<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
+        let padded = Extent { rows: self.extent.cols, cols: self.extent.rows.max(2) };
+        self.transposed().read(grown(own, padded.count())?, padded.cols);
+        Ok(Plane::dense(Ptr::of(own.as_ptr()), size_of::<T>(), padded).transposed())
     }
 
     /// The elements as dense rows of `T` in `own`.
@@ -89,37 +81,40 @@ impl<'a, T: Number> Rows<'a, T> {
     }
 }
 
-/// Computes a product on this thread. A matrix that is misaligned or of another type goes through `own`.
-///
-/// The crate adds each element's terms in order, whatever the strides and wherever the element lies in its tile.
+/// Computes a product on this thread. A matrix that the crates cannot have as it is goes through `own`.
 pub fn gemm<T: Accumulator>(product: Product, [own_a, own_b, own_c]: &mut [Vec<T>; 3]) -> Result<()> {
-    // The crate is fastest when the result's columns are contiguous.
+    // The crates are fastest when the result's columns are contiguous.
     let product = if product.c.0.is_column_major() { product } else { product.transposed() };
     let ([rows, terms, cols], result) = (product.sizes(), product.c.transposed());
     assert!(product.b.extent.rows == terms && product.c.0.extent == Extent { rows, cols });
 
-    let in_place = result.0.is_usable_as::<T>();
+    // A single row or column is computed twice over.
+    let padded = Extent { rows: rows.max(2), cols: cols.max(2) };
+    let in_place = result.0.is_usable_as::<T>() && padded == product.c.0.extent;
     let c = match in_place {
         true => product.c.0.plane,
         false => {
-            let own = Ptr(grown(own_c, rows * cols)?.as_mut_ptr().cast());
-            Plane::dense(own, size_of::<T>(), result.0.extent).transposed()
+            let own = Ptr(grown(own_c, padded.count())?.as_mut_ptr().cast());
+            Plane::dense(own, size_of::<T>(), padded.transposed()).transposed()
         }
     };
+    let strided = |Plane { at, row, col, .. }| Strided {
+        at: at.0.cast::<T>(),
+        row: row / size_of::<T>() as isize,
+        col: col / size_of::<T>() as isize,
+    };
     for block in parts(0..terms, GEMM_DEPTH) {
-        let a = product.a.part(0..rows, block.clone()).aligned(own_a)?;
-        let b = product.b.part(block.clone(), 0..cols).aligned(own_b)?;
-        let [a, b, c] =
-            [a, b, c].map(|it| (it.at.0.cast::<T>(), [it.row, it.col].map(|it| it / size_of::<T>() as isize)));
-        let (one, kept) = (T::from_i64(1), T::from_i64((block.start > 0).into()));
-        // SAFETY: the three are aligned matrices of `T` with these sizes, and the elements of `c` are distinct. The
-        // crate reaches them through raw pointers, and no value chooses an address.
-        unsafe {
-            T::GEMM(rows, block.len(), cols, one, a.0, a.1[0], a.1[1], b.0, b.1[0], b.1[1], kept, c.0, c.1[0], c.1[1]);
-        }
+        let (a, b) = (product.a.part(0..rows, block.clone()), product.b.part(block.clone(), 0..cols));
+        let mut a = strided(if padded.count() <= FEW_RESULTS { a.by_columns(own_a)? } else { a.usable(own_a)? });
+        let mut b = strided(b.usable(own_b)?);
+        a.row *= isize::from(rows > 1);
+        b.col *= isize::from(cols > 1);
+        let (Extent { rows, cols }, terms, adds) = (padded, block.len(), block.start > 0);
+        // SAFETY: the three have just been made as the type describes.
+        unsafe { T::multiply(Multiplication { rows, terms, cols, a, b, c: strided(c), adds }) };
     }
     if !in_place {
-        result.write(own_c, rows);
+        result.write(own_c, padded.rows);
     }
     Ok(())
 }

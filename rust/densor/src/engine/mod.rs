@@ -9,6 +9,7 @@ mod chunk;
 mod copy;
 mod copy_plan;
 mod gemm;
+mod gemm_crates;
 mod kernel;
 pub mod lines;
 mod matrix;
@@ -29,6 +30,7 @@ mod transpose;
 
 pub use copy::copy;
 pub use gemm::*;
+pub use gemm_crates::Accumulator;
 pub(crate) use kernel::rule;
 pub use kernel::{Arithmetic, Kernel};
 pub use matrix::{Matrix, MatrixMut};

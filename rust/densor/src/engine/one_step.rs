@@ -75,5 +75,6 @@ fn lines_up(input: &View, dtype: DType, output: &View) -> bool {
     let (input_size, output_size) = (dtype.size(), output.item().size());
     // What broadcasts to the output and has as many elements has them in the same order.
     let same_order = input.item() == Item::Number(dtype) && input.is_row_major() && input.len() == len;
-    same_order && (from + len * input_size <= to || to + len * output_size <= from || (from, input_size) == (to, output_size))
+    same_order
+        && (from + len * input_size <= to || to + len * output_size <= from || (from, input_size) == (to, output_size))
 }

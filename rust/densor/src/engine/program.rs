@@ -82,7 +82,9 @@ impl<'a> Program<'a> {
                 let same = |source| matches!(source, Source::Tensor { number: n, via: v } if (n, v) == (number, via));
                 self.shared(dtype, Source::Tensor { number, via }, same)
             }
-            Value::Elements(own, Handle::Node(node)) if [self.nodes[node as usize].dtype, own, via] == [dtype; 3] => node as usize,
+            Value::Elements(own, Handle::Node(node)) if [self.nodes[node as usize].dtype, own, via] == [dtype; 3] => {
+                node as usize
+            }
             Value::Elements(own, Handle::Node(node)) => self.cast(node as usize, [own, via, dtype]),
         }
     }

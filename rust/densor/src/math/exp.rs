@@ -5,7 +5,7 @@
 
 use super::fma::Fma;
 use super::polynomial::polynomial;
-use super::real::{Real};
+use super::real::Real;
 
 pub trait Exp: Real {
     /// `r`, and a float whose low bits hold `n` plus twice the bias. NaN passes through `r`.

@@ -2,7 +2,7 @@
 
 use super::fma::Fma;
 use super::polynomial::polynomial;
-use super::real::{Real};
+use super::real::Real;
 use std::f64::consts::LOG10_E;
 
 /// The natural logarithm, within 1.5 ulp.

@@ -3,11 +3,11 @@
 //! The exponential magnifies the logarithm's error by up to a thousand, so that needs more digits than the result has.
 //! `f32` gets them from `f64`, and `f64` from pairs whose first member is so short that its products are exact.
 
+use super::exp::exp_tail;
 use super::fma::Fma;
 use super::polynomial::polynomial;
 use super::real::{Real, leading, scale};
 use super::round::round;
-use super::exp::exp_tail;
 use std::f64::consts::LN_2;
 
 /// `x` to the power `y`, within 1 ulp, with C's special cases.

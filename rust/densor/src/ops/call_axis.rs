@@ -66,7 +66,9 @@ pub fn run(op: AxisOp, input: View, parameters: Parameters, values: Output, posi
     }
     let reduces = matches!(op.row().form, Form::Reduction | Form::Extreme | Form::MaskReduction | Form::Spread);
     match axis.filter(|_| reduces).and_then(|axis| Regrouping::of(&input, axis, &values)) {
-        Some(slabs) => slabs.run(&|input, values| op.rule()(&AxisCall { input, axis: Some(0), size, parameters, values, positions: None })),
+        Some(slabs) => slabs.run(&|input, values| {
+            op.rule()(&AxisCall { input, axis: Some(0), size, parameters, values, positions: None })
+        }),
         None => op.rule()(&call),
     }
 }

@@ -16,8 +16,11 @@ fn some_shapes(seed: usize, step: usize) -> impl Iterator<Item = Vec<usize>> {
     let long = [1023, 1024, 1025, 2048, 2049, 5000].map(|len| [vec![len, 9], vec![9, len], vec![len, 20]]);
     let edges = [SHORT_LINE, SMALL_PANEL / 2].into_iter().flat_map(|len| [len - 1, len]);
     let edges = edges.flat_map(|len| [vec![70, len, 2], vec![2, len, ACROSS_LINES - 1], vec![len, ACROSS_LINES]]);
-    let all =
-        shapes().into_iter().chain(long.into_iter().flatten()).chain(edges).chain([vec![3000, 2, 2], vec![600, 3], vec![90, 5, 7]]);
+    let all = shapes().into_iter().chain(long.into_iter().flatten()).chain(edges).chain([
+        vec![3000, 2, 2],
+        vec![600, 3],
+        vec![90, 5, 7],
+    ]);
     let mut rng = Rng::with_seed(super::seed() << 8 | seed as u64);
     all.filter(move |_| rng.usize(..step) == 0)
 }

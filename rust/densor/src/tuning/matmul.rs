@@ -2,16 +2,16 @@
 //!
 //! The first four decide the order of the additions, and so the last bits. They look at shapes alone.
 
-/// Rows or columns up to which a product is a fold. The GEMM crate copies both operands, and works on 8 at a time.
+/// Rows or columns up to which a product is a fold. A GEMM works on at least 8 at a time.
 pub const FEW_VECTORS: usize = 4;
 
-/// Elements of a product's three matrices up to which a batch is computed side by side.
-pub const TINY_PRODUCT_ELEMS: usize = 320;
+/// Elements of a product's three matrices up to which a batch is computed side by side (`products-12`).
+pub const TINY_PRODUCT_ELEMS: usize = 1024;
 
 /// Terms of a fold that are summed before they join the total. More would lose digits, and leave L1.
 pub const FOLD_DEPTH: usize = 1024;
 
-/// Terms that the GEMM crate is given at once, which is also its own block (`matmul-512`).
+/// Terms that a GEMM crate is given at once, which it takes in one pass (`matmul-512`).
 pub const GEMM_DEPTH: usize = 256;
 
 /// Rows and columns of a GEMM's tile, at most (`matmul-512`, `mask-heads`), and at least when threads need more tiles.

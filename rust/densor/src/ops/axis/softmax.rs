@@ -3,9 +3,9 @@
 use super::call::AxisCall;
 use super::extreme::Extreme;
 use super::sum::{Float, Sum};
+use crate::cpu::vectorised_with_fma;
 use crate::engine::lines::{Elements, Map, PerLine, each, in_phases};
 use crate::math::log;
-use crate::cpu::vectorised_with_fma;
 use crate::types::{Result, with_type};
 
 /// An exponential costs about as much as moving this many elements.

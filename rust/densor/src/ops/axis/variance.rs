@@ -17,7 +17,8 @@ pub fn variance<const ROOT: bool>(call: &AxisCall) -> Result<()> {
         let (mut means, mut results) = (PerLine::empty(), PerLine::empty());
         let means = x.through(&each([&firsts], distance)).fold::<Sum<f64>, _>(&mut means, |sum| sum / size)?;
         let finish = |sum: f64| if ROOT { (sum / divisor).sqrt() } else { sum / divisor };
-        let results = x.through(&each([&firsts, means], squared_deviation)).fold::<Sum<f64>, _>(&mut results, finish)?;
+        let results =
+            x.through(&each([&firsts, means], squared_deviation)).fold::<Sum<f64>, _>(&mut results, finish)?;
         panel.store(0, results);
         Ok(())
     })

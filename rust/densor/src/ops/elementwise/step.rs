@@ -48,11 +48,7 @@ impl Call {
     #[inline(always)]
     pub fn direct(&self, kernel: Kernel) -> Step {
         let input = |i: usize| Some(Input { value: self.values[i]?, via: kernel.input(i)? });
-        Step {
-            kernel,
-            inputs: [input(0), input(1), input(2)],
-            divides: false,
-        }
+        Step { kernel, inputs: [input(0), input(1), input(2)], divides: false }
     }
 
     /// The step that gives every element of a mask one value.

@@ -11,6 +11,9 @@ pub const LEAST_BATCH: usize = 8;
 /// Products whose sums stay in registers together.
 const LANES: usize = 16;
 
+/// Columns that are summed together, so that no addition waits for the one before.
+const ABREAST: usize = 3;
+
 pub fn multiply<T: Accumulator>(products: &Products, work: usize) -> Result<()> {
     let [m, k, n] = products.first.sizes();
     let elements = m * k + k * n + m * n;
@@ -37,16 +40,23 @@ pub fn multiply<T: Accumulator>(products: &Products, work: usize) -> Result<()> 
 fn side_by_side<T: Accumulator>(a: &[[T; LANES]], b: &[[T; LANES]], c: &mut [[T; LANES]], [m, k, n]: [usize; 3]) {
     let groups = c.len() / (m * n);
     for i in 0..m {
-        for j in 0..n {
+        for first in (0..n).step_by(ABREAST) {
+            // Past the last column it repeats.
+            let columns: [usize; ABREAST] = std::array::from_fn(|j| (first + j).min(n - 1));
             for group in 0..groups {
-                let mut sums = [T::default(); LANES];
+                let mut sums = [[T::default(); LANES]; ABREAST];
                 for term in 0..k {
-                    let (x, y) = (&a[(i * k + term) * groups + group], &b[(term * n + j) * groups + group]);
-                    for lane in 0..LANES {
-                        sums[lane] = sums[lane] + x[lane] * y[lane];
+                    let x = &a[(i * k + term) * groups + group];
+                    for (sums, j) in sums.iter_mut().zip(columns) {
+                        let y = &b[(term * n + j) * groups + group];
+                        for lane in 0..LANES {
+                            sums[lane] = sums[lane] + x[lane] * y[lane];
+                        }
                     }
                 }
-                c[(i * n + j) * groups + group] = sums;
+                for (sums, j) in sums.into_iter().zip(columns) {
+                    c[(i * n + j) * groups + group] = sums;
+                }
             }
         }
     }
