@@ -2,7 +2,7 @@
 //!
 //! Each link rounds as its step's own kernel does, so a chain changes no bit.
 
-use super::kernel::Arithmetic;
+use super::kernel::{Arithmetic, prefetch_ahead};
 use super::node::{Inputs, Node, PerNode, Role, Source};
 use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
 use crate::math::Real;
@@ -108,6 +108,8 @@ pub struct ChainRun<'a> {
     pub links: &'a [Link],
     pub output: Ptr,
     pub len: usize,
+    /// As in [`Run`](super::kernel::Run).
+    pub prefetches: bool,
 }
 
 impl ChainRun<'_> {
@@ -124,6 +126,10 @@ impl ChainRun<'_> {
     unsafe fn blocks<T: Real, V: Copy, const N: usize>(&self, mut at: usize) -> usize {
         let size = size_of::<[V; N]>() / size_of::<T>();
         while self.len - at >= size {
+            if const { N == REGISTERS } && self.prefetches {
+                let operands = self.links.iter().filter(|link| !link.single).map(|link| link.operand);
+                operands.chain([self.first, self.output]).for_each(|run| prefetch_ahead::<V, N>(run.skip::<T>(at), 0));
+            }
             // SAFETY: the block lies in each run, and is read before any of it is written.
             unsafe {
                 let mut block: [V; N] = self.first.skip::<T>(at).read();

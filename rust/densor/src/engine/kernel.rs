@@ -1,7 +1,7 @@
 //! Turns a rule for one element into a vectorised loop over a contiguous run.
 
-use crate::cpu::{Isa, LINE, Level, Ptr, RawKernel, dispatch};
-use crate::tuning::ALIGN_BYTES;
+use crate::cpu::{Isa, LINE, Level, Ptr, RawKernel, dispatch, prefetch_lines};
+use crate::tuning::{AHEAD_BYTES, ALIGN_BYTES};
 use crate::types::{DType, Number};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -16,12 +16,20 @@ pub struct Run {
     /// After how many elements the inputs after the first repeat. At 1 they are single elements. Any other
     /// period below `len` is at least [`LONGEST_BLOCK`], and they hold that many elements beyond it, or `len`.
     pub period: usize,
+    /// Whether the operands are too large for the cache, so that the loop should ask for them ahead.
+    pub prefetches: bool,
 }
 
 impl Run {
     pub fn unary(input: Ptr, output: Ptr, len: usize) -> Self {
-        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1 }
+        Self { output, inputs: [input, Ptr::NULL, Ptr::NULL], len, period: 1, prefetches: false }
     }
+}
+
+/// Asks for the lines some way past the `N` elements from number `first` on.
+#[inline(always)]
+pub fn prefetch_ahead<T, const N: usize>(run: Ptr, first: usize) {
+    prefetch_lines(run.skip::<T>(first).skip::<u8>(AHEAD_BYTES), size_of::<[T; N]>().div_ceil(LINE));
 }
 
 /// The most elements that a kernel computes at once.
@@ -151,13 +159,13 @@ where
         unsafe {
             if const { size_of::<B>() == 0 } || (const { has_vectors::<S, A, Out>() } && period == 1) {
                 let (b, c) = (b.read(), c.read());
-                forwards::<S, A, Out>(
+                forwards::<S, A, (), (), Out>(
                     run,
                     #[inline(always)]
                     |i, _| rule(a.skip::<A>(i).read(), b, c),
                 );
             } else {
-                forwards::<S, A, Out>(
+                forwards::<S, A, B, C, Out>(
                     run,
                     #[inline(always)]
                     |i, phase| rule(a.skip::<A>(i).read(), b.skip::<B>(phase).read(), c.skip::<C>(phase).read()),
@@ -189,10 +197,11 @@ const fn long_block<S: Isa, A, Out>() -> usize {
     }
 }
 
-/// Writes `element`, which reads an `A` first, for each number below the run's length. It also gets a phase: a number
+/// Writes `element`, which reads an `A` first, for each number below the run's length. Any later inputs that are
+/// runs hold `B` and `C`. It also gets a phase: a number
 /// that is the same modulo the period, no greater, and less than [`LONGEST_BLOCK`] beyond it.
 #[inline(always)]
-unsafe fn forwards<S: Isa, A: Number, Out: Number>(run: Run, element: impl Fn(usize, usize) -> Out) {
+unsafe fn forwards<S: Isa, A: Number, B, C, Out: Number>(run: Run, element: impl Fn(usize, usize) -> Out) {
     let Run { output, len, .. } = run;
     let aligns = len * size_of::<Out>() >= ALIGN_BYTES;
     let head = if aligns { output.0.addr().wrapping_neg() % LINE / size_of::<Out>() } else { 0 };
@@ -203,19 +212,19 @@ unsafe fn forwards<S: Isa, A: Number, Out: Number>(run: Run, element: impl Fn(us
         unsafe {
             if const { has_vectors::<S, A, Out>() } {
                 if const { long_block::<S, A, Out>() == LONGEST_BLOCK } {
-                    blocks::<Out, LONGEST_BLOCK>(run, &mut left, &element);
+                    blocks::<A, B, C, Out, LONGEST_BLOCK>(run, &mut left, &element);
                 } else if const { long_block::<S, A, Out>() == 64 } {
-                    blocks::<Out, 64>(run, &mut left, &element);
+                    blocks::<A, B, C, Out, 64>(run, &mut left, &element);
                 } else if const { long_block::<S, A, Out>() == 32 } {
-                    blocks::<Out, 32>(run, &mut left, &element);
+                    blocks::<A, B, C, Out, 32>(run, &mut left, &element);
                 }
                 if const { long_block::<S, A, Out>() == 32 } {
-                    blocks::<Out, 8>(run, &mut left, &element);
+                    blocks::<A, B, C, Out, 8>(run, &mut left, &element);
                 } else {
-                    blocks::<Out, 16>(run, &mut left, &element);
+                    blocks::<A, B, C, Out, 16>(run, &mut left, &element);
                 }
             }
-            blocks::<Out, 1>(run, &mut left, &element);
+            blocks::<A, B, C, Out, 1>(run, &mut left, &element);
         }
         left.end = len;
     }
@@ -224,8 +233,8 @@ unsafe fn forwards<S: Isa, A: Number, Out: Number>(run: Run, element: impl Fn(us
 /// Writes whole blocks of `N`, which it takes from the start of `left`. A block is computed before any of it is
 /// stored, so the compiler needs no proof that the output is apart from the inputs.
 #[inline(always)]
-unsafe fn blocks<Out: Number, const N: usize>(
-    Run { output, period, .. }: Run,
+unsafe fn blocks<A, B, C, Out: Number, const N: usize>(
+    Run { output, inputs: [a, b, c], period, prefetches, .. }: Run,
     left: &mut Range<usize>,
     element: &impl Fn(usize, usize) -> Out,
 ) {
@@ -234,6 +243,12 @@ unsafe fn blocks<Out: Number, const N: usize>(
     }
     let mut phase = if left.start < period { left.start } else { left.start % period.max(1) };
     while left.end - left.start >= N {
+        if const { N >= 32 } && prefetches {
+            prefetch_ahead::<A, N>(a, left.start);
+            prefetch_ahead::<B, N>(b, phase);
+            prefetch_ahead::<C, N>(c, phase);
+            prefetch_ahead::<Out, N>(output, left.start);
+        }
         let mut block = [MaybeUninit::uninit(); N];
         for (lane, result) in block.iter_mut().enumerate() {
             result.write(element(left.start + lane, phase + lane));

@@ -11,6 +11,7 @@ mod copy_plan;
 mod gemm;
 mod gemm_crates;
 mod kernel;
+mod large_transpose;
 pub mod lines;
 mod matrix;
 mod mostly;

@@ -36,7 +36,7 @@ where
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let Run { output, inputs: [a, b, _], len, period } = *self.0;
+        let Run { output, inputs: [a, b, _], len, period, .. } = *self.0;
         let phase = |at: usize| if at < period { at } else { at % period };
         let blocks = if S::VECTORS { len / BLOCK } else { 0 };
         // SAFETY: the elements lie in the run, and each is read before its result is written. An unused input has no size.

@@ -8,7 +8,7 @@ use super::staging::Staging;
 use crate::cpu::{LINE, Ptr, pool};
 use crate::layout::{Extent, Loops, Tiling};
 use crate::memory::{Block, Plane, Room, View, ViewMut};
-use crate::tuning::{DIRECT_BYTES, STAGE_BYTES};
+use crate::tuning::{DIRECT_BYTES, PREFETCH_BYTES, STAGE_BYTES};
 use crate::types::{Fault, MAX_TENSORS, Result};
 use arrayvec::ArrayVec;
 use smallvec::{SmallVec, smallvec};
@@ -75,6 +75,7 @@ struct Plan<'a, const N: usize> {
     store: Staging,
     slot_bytes: usize,
     tile: Extent,
+    prefetches: bool,
 }
 
 impl<'a, const N: usize> Plan<'a, N> {
@@ -84,7 +85,8 @@ impl<'a, const N: usize> Plan<'a, N> {
         let tiling = Tiling::new(Loops::new(output.dims(), steps), views.map(|it| it.map_or(0, |it| it.item().size())));
         let store = Staging::new(nodes[nodes.len() - 1].dtype, output.dtype()?);
         let (plans, chains, tile) = (PerNode::new(), SmallVec::new(), tiling.extent());
-        let mut plan = Self { nodes, views, tile, tiling, plans, chains, goal, store, slot_bytes: 0 };
+        let prefetches = tiling.bytes() >= PREFETCH_BYTES;
+        let mut plan = Self { nodes, views, tile, tiling, plans, chains, goal, store, slot_bytes: 0, prefetches };
         plan.find_coverage()?;
         plan.cut_slots();
         Ok(plan)
@@ -278,6 +280,7 @@ impl<'a, const N: usize> Plan<'a, N> {
     #[inline]
     unsafe fn run_tile(&self, offsets: &[isize; N], tile: Extent, slots: Ptr, staged: &mut [Staged]) {
         let (flat, last) = (self.tiling.is_flat(), self.nodes.len() - 1);
+        let prefetches = self.prefetches;
         for (at, it) in self.plans.iter().enumerate().filter(|(_, it)| it.coverage != Coverage::Nothing) {
             let slot = slots.skip::<u8>(it.slot * self.slot_bytes);
             let Source::Step { run: kernel, inputs, .. } = self.nodes[at].source else {
@@ -297,13 +300,13 @@ impl<'a, const N: usize> Plan<'a, N> {
                     let Some(Chain { first, links }) = it.chain.map(|chain| &self.chains[chain]) else {
                         let inputs = [0, 1, 2].map(|place| inputs.get(place).map_or(Ptr::NULL, start));
                         // SAFETY: each input has been laid out as such runs.
-                        unsafe { kernel(&Run { output, inputs, len, period }) };
+                        unsafe { kernel(&Run { output, inputs, len, period, prefetches }) };
                         continue;
                     };
                     let link = |&(action, node)| Link { action, operand: start(node), single: self.is_single(node) };
                     let links: ArrayVec<_, MOST_LINKS> = links.iter().map(link).collect();
                     // SAFETY: as above, and all the nodes of a chain have its dtype.
-                    unsafe { ChainRun { first: start(*first), links: &links, output, len }.run(self.nodes[at].dtype) };
+                    unsafe { ChainRun { first: start(*first), links: &links, output, len, prefetches }.run(self.nodes[at].dtype) };
                 }
             };
             if at == last && self.goal == Goal::Store {

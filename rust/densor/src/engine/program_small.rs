@@ -48,7 +48,7 @@ pub unsafe fn run(nodes: &[Node], tensors: &[View], output: &ViewMut) -> Result<
                     let is_constant = |input: usize| matches!(nodes[input].source, Source::Constant(_));
                     let singles = inputs.iter().skip(1).all(is_constant);
                     let period = if singles { 1 } else { usize::MAX };
-                    let mut run = Run { output: own, inputs: [Ptr::NULL; 3], len, period };
+                    let mut run = Run { period, ..Run::unary(Ptr::NULL, own, len) };
                     for (place, input) in inputs.iter().enumerate() {
                         run.inputs[place] = match is_constant(input) && (place == 0 || !singles) {
                             true => repeat(places[input], nodes[input].dtype, len, slot(input)),
