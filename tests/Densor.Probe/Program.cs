@@ -21,11 +21,14 @@ try
             (long tensors, long growth) = AudioProbes.AnHour();
             Console.WriteLine($"{tensors} {growth}");
             return 0;
+        case ["out-of-memory"]:
+            Console.WriteLine(Exhaustion.Report());
+            return 0;
         case ["pool"]:
             WatchPool();
             return 0;
         default:
-            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | pool");
+            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | out-of-memory | pool");
             return 2;
     }
 }

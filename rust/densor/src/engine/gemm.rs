@@ -5,18 +5,10 @@ use super::matrix::Matrix;
 use super::products::Product;
 use crate::cpu::Ptr;
 use crate::layout::{Extent, parts};
-use crate::memory::{Plane, SharedSlice, zeroed};
+use crate::memory::{Growing, Plane, SharedSlice};
 use crate::tuning::GEMM_DEPTH;
 use crate::types::{Number, Result};
 use std::marker::PhantomData;
-
-/// The first `len` elements of `own`, which grows if it must. They hold whatever they last held.
-pub fn grown<T: Number>(own: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
-    if own.len() < len {
-        *own = zeroed(len)?;
-    }
-    Ok(&mut own[..len])
-}
 
 impl Matrix<'_> {
     /// Whether a column's elements lie closer together than a row's.
@@ -31,7 +23,7 @@ impl Matrix<'_> {
     }
 
     /// The elements as a [`Multiplication`] needs them: where they are, or else in `own`.
-    fn usable<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
+    fn usable<T: Number>(&self, own: &mut Growing<T>) -> Result<Plane> {
         if self.is_usable_as::<T>() {
             Ok(self.plane)
         } else if self.is_column_major() {
@@ -42,15 +34,17 @@ impl Matrix<'_> {
     }
 
     /// The elements as columns in `own`, which are at least two elements apart.
-    fn by_columns<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
+    fn by_columns<T: Number>(&self, own: &mut Growing<T>) -> Result<Plane> {
         let padded = Extent { rows: self.extent.cols, cols: self.extent.rows.max(2) };
-        self.transposed().read(grown(own, padded.count())?, padded.cols);
+        let own = own.first(padded.count())?;
+        self.transposed().read(own, padded.cols);
         Ok(Plane::dense(Ptr::of(own.as_ptr()), size_of::<T>(), padded).transposed())
     }
 
     /// The elements as dense rows of `T` in `own`.
-    fn copied<T: Number>(&self, own: &mut Vec<T>) -> Result<Plane> {
-        self.read(grown(own, self.extent.count())?, self.extent.cols);
+    fn copied<T: Number>(&self, own: &mut Growing<T>) -> Result<Plane> {
+        let own = own.first(self.extent.count())?;
+        self.read(own, self.extent.cols);
         Ok(Plane::dense(Ptr::of(own.as_ptr()), size_of::<T>(), self.extent))
     }
 }
@@ -68,7 +62,7 @@ impl<'a, T: Number> Rows<'a, T> {
         matrix.dtype == T::DTYPE && matrix.plane.has_runs(size_of::<T>(), matrix.extent, false)
     }
 
-    pub fn of(matrix: Matrix<'a>, own: &'a mut Vec<T>) -> Result<Self> {
+    pub fn of(matrix: Matrix<'a>, own: &'a mut Growing<T>) -> Result<Self> {
         let plane = if Self::are_in_place(matrix) { matrix.plane } else { matrix.copied(own)? };
         Ok(Self { plane, extent: matrix.extent, elements: PhantomData })
     }
@@ -82,7 +76,7 @@ impl<'a, T: Number> Rows<'a, T> {
 }
 
 /// Computes a product on this thread. A matrix that the crates cannot have as it is goes through `own`.
-pub fn gemm<T: Accumulator>(product: Product, [own_a, own_b, own_c]: &mut [Vec<T>; 3]) -> Result<()> {
+pub fn gemm<T: Accumulator>(product: Product, [own_a, own_b, own_c]: &mut [Growing<T>; 3]) -> Result<()> {
     // The crates are fastest when the result's columns are contiguous.
     let product = if product.c.0.is_column_major() { product } else { product.transposed() };
     let ([rows, terms, cols], result) = (product.sizes(), product.c.transposed());
@@ -94,7 +88,7 @@ pub fn gemm<T: Accumulator>(product: Product, [own_a, own_b, own_c]: &mut [Vec<T
     let c = match in_place {
         true => product.c.0.plane,
         false => {
-            let own = Ptr(grown(own_c, padded.count())?.as_mut_ptr().cast());
+            let own = Ptr(own_c.first(padded.count())?.as_mut_ptr().cast());
             Plane::dense(own, size_of::<T>(), padded.transposed()).transposed()
         }
     };
@@ -114,7 +108,7 @@ pub fn gemm<T: Accumulator>(product: Product, [own_a, own_b, own_c]: &mut [Vec<T
         unsafe { T::multiply(Multiplication { rows, terms, cols, a, b, c: strided(c), adds }) };
     }
     if !in_place {
-        result.write(own_c, padded.rows);
+        result.write(own_c.first(padded.count())?, padded.rows);
     }
     Ok(())
 }

@@ -306,7 +306,10 @@ impl<'a, const N: usize> Plan<'a, N> {
                     let link = |&(action, node)| Link { action, operand: start(node), single: self.is_single(node) };
                     let links: ArrayVec<_, MOST_LINKS> = links.iter().map(link).collect();
                     // SAFETY: as above, and all the nodes of a chain have its dtype.
-                    unsafe { ChainRun { first: start(*first), links: &links, output, len, prefetches }.run(self.nodes[at].dtype) };
+                    unsafe {
+                        ChainRun { first: start(*first), links: &links, output, len, prefetches }
+                            .run(self.nodes[at].dtype)
+                    };
                 }
             };
             if at == last && self.goal == Goal::Store {

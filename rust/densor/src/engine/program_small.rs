@@ -31,6 +31,7 @@ pub fn suits(nodes: &[Node], output: &View) -> bool {
 ///
 /// # Safety
 /// The nodes are a program's, end in a step, and [suit](suits). Its `tensors` broadcast to `output`.
+#[inline(never)]
 pub unsafe fn run(nodes: &[Node], tensors: &[View], output: &ViewMut) -> Result<()> {
     let (len, mut room) = (output.len(), Block::new());
     let (room, slot_bytes) = (room.address(), slot_bytes(len));

@@ -2,6 +2,7 @@
 
 use crate::cpu::Ptr;
 use crate::types::{Fault, Result};
+use smallvec::SmallVec;
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
@@ -40,6 +41,29 @@ pub fn zeroed<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
     let mut items = try_with_capacity(len)?;
     items.resize(len, T::default());
     Ok(items)
+}
+
+/// Scratch that a thread keeps from one piece of work to the next. A little of it needs no allocation.
+#[derive(Default)]
+pub struct Growing<T>(SmallVec<[T; 64]>);
+
+impl<T: Clone + Default> Growing<T> {
+    /// The first `len` items, for which it grows if it must. They hold whatever they last held, or else the default.
+    #[inline]
+    pub fn first(&mut self, len: usize) -> Result<&mut [T]> {
+        if self.0.len() < len {
+            self.grow(len)?;
+        }
+        Ok(&mut self.0[..len])
+    }
+
+    fn grow(&mut self, len: usize) -> Result<()> {
+        match len <= self.0.inline_size() {
+            true => self.0.resize(len, T::default()),
+            false => self.0 = SmallVec::from_vec(zeroed(len)?),
+        }
+        Ok(())
+    }
 }
 
 /// Up to `N` values on the stack. Only those in use are written, by a loop that vectorises.

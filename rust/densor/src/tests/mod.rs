@@ -2,10 +2,12 @@
 //! on one thread and on several. A failure prints its seed; `DENSOR_TEST_SEED` runs other ones.
 //! `DENSOR_TEST_STEP=N` runs every Nth case.
 
+mod allocations;
 mod api;
 mod axis;
 mod axis_model;
 mod boxes;
+mod chains;
 mod copy;
 mod elementwise;
 mod geometry;

@@ -8,6 +8,7 @@ use crate::engine::temporary::{Temporary, write_apart};
 use crate::layout::Layout;
 use crate::memory::{Item, Output, View, ViewMut};
 use crate::types::{DType, Fault, Result, shape};
+use smallvec::SmallVec;
 
 /// Checks each selector by itself.
 pub fn check_selectors(source: &Layout, selectors: &[Selector]) -> Result<()> {
@@ -48,8 +49,9 @@ pub fn write_picked(target: &ViewMut, selectors: &[Selector], values: &View, acc
     let transfer = if accumulate { Transfer::Add(target.dtype()?) } else { Transfer::Write };
     let own_values = Temporary::if_overlapping(values, target)?;
     let values = own_values.as_ref().map_or(*values, |own| own.view());
-    let own: Vec<_> = selectors.iter().map(|s| Temporary::if_overlapping(&s.view, target)).collect::<Result<_>>()?;
-    let selectors: Vec<_> = (selectors.iter().zip(&own))
+    let own: SmallVec<[_; 4]> =
+        selectors.iter().map(|s| Temporary::if_overlapping(&s.view, target)).collect::<Result<_>>()?;
+    let selectors: SmallVec<[_; 4]> = (selectors.iter().zip(&own))
         .map(|(selector, own)| Selector { view: own.as_ref().map_or(selector.view, |own| own.view()), ..*selector })
         .collect();
     let selection = Selection::new(Indexed::of(target), &selectors)?;

@@ -10,6 +10,7 @@ use crate::layout::Loops;
 use crate::memory::try_with_capacity;
 use crate::tuning::{BATCH, PIECE_BYTES};
 use crate::types::{Fault, Result};
+use smallvec::SmallVec;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -23,7 +24,7 @@ pub struct MaskScan {
     len: usize,
     piece_len: usize,
     /// The number of true elements before each piece, and after the last.
-    before: Vec<AtomicUsize>,
+    before: SmallVec<[AtomicUsize; 2]>,
 }
 
 impl MaskScan {

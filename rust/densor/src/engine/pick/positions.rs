@@ -12,6 +12,7 @@ use crate::layout::{Extent, Loops, parts};
 use crate::memory::{Item, Plane, Room, View, snapshot};
 use crate::tuning::BATCH;
 use crate::types::{DType, Error, Fault, Result};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// What one selector adds to each offset.
@@ -35,7 +36,7 @@ enum Kind<'a> {
 }
 
 pub struct Positions<'a> {
-    terms: Vec<Term<'a>>,
+    terms: SmallVec<[Term<'a>; 2]>,
     /// Whether using a batch takes so long that the hardware stops reading the positions ahead.
     exceeds_cache: bool,
 }

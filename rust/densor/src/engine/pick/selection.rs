@@ -6,13 +6,14 @@ use crate::layout::Layout;
 use crate::memory::Item;
 use crate::tuning::CACHED_PICK_BYTES;
 use crate::types::{DType, Fault, Result, Shape, shape};
+use smallvec::SmallVec;
 
 /// A checked list of selectors.
 pub struct Selection<'a> {
     pub source: Indexed<'a>,
     pub selectors: &'a [Selector<'a>],
     /// A scan for each mask among the selectors, in order.
-    pub masks: Vec<MaskScan>,
+    pub masks: SmallVec<[MaskScan; 1]>,
     /// The source's axes that no selector indexes.
     pub rest: Shape,
     /// The shape that the selectors broadcast to.
@@ -52,8 +53,7 @@ pub fn check(source: &Layout, selectors: &[Selector]) -> Result<()> {
 impl<'a> Selection<'a> {
     pub fn new(source: Indexed<'a>, selectors: &'a [Selector<'a>]) -> Result<Self> {
         check(&source, selectors)?;
-        let (mut masks, mut block) =
-            (Vec::with_capacity(selectors.iter().filter(|it| it.is_mask()).count()), Shape::new());
+        let (mut masks, mut block) = (SmallVec::new(), Shape::new());
         for selector in selectors {
             let count;
             let dims = if selector.is_mask() {

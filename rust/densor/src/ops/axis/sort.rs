@@ -7,7 +7,7 @@ use crate::engine::MatrixMut;
 use crate::engine::lines::Panel;
 use crate::layout::parts;
 use crate::math::Order;
-use crate::memory::zeroed;
+use crate::memory::{Growing, zeroed};
 use crate::tuning::{NETWORK_LEN, NETWORK_LINES, PARALLEL_BYTES, RADIX_LEN, RANKED_ELEMENTS, SHARED_SORT_LEN};
 use crate::types::{Number, Result, argument};
 
@@ -18,7 +18,7 @@ const MOST_SHARES: usize = 8;
 /// Entries that are sampled for each share, to find its bounds.
 const SAMPLES: usize = 128;
 
-/// Gives as many of each line's elements as the destinations hold. The call's flag says whether they descend.
+/// Gives as many of each line's elements as the destinations hold.
 pub fn sort(call: &AxisCall) -> Result<()> {
     if call.size >= MOST_ENTRIES {
         return Err(argument(format!(
@@ -43,24 +43,16 @@ pub fn sort(call: &AxisCall) -> Result<()> {
 /// What a thread keeps from one panel to the next.
 #[derive(Default)]
 struct Scratch<E: Entry> {
-    bits: Vec<E::Bits>,
-    entries: Vec<E>,
-    spare: Vec<E>,
+    bits: Growing<E::Bits>,
+    entries: Growing<E>,
+    spare: Growing<E>,
     results: Results<E>,
-}
-
-/// The first `len` items of scratch, which grows to hold them.
-fn fit<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
-    if items.len() < len {
-        *items = zeroed(len)?;
-    }
-    Ok(&mut items[..len])
 }
 
 impl<E: Entry> Scratch<E> {
     fn sort(&mut self, panel: &Panel, order: Order) -> Result<()> {
         let (lines, len, outputs) = (panel.lines(), panel.len(), [panel.output(0), panel.output(1)]);
-        let (bits, entries) = (fit(&mut self.bits, lines * len)?, fit(&mut self.entries, lines * len)?);
+        let (bits, entries) = (self.bits.first(lines * len)?, self.entries.first(lines * len)?);
         if len <= NETWORK_LEN && lines >= NETWORK_LINES {
             panel.input().transposed().read(bits, lines);
             make_entries::<E, true>(entries, bits, lines, order);
@@ -96,10 +88,10 @@ fn make_entries<E: Entry, const COLUMNS: bool>(entries: &mut [E], bits: &[E::Bit
     );
 }
 
-fn sort_line<E: Entry>(entries: &mut [E], spare: &mut Vec<E>) -> Result<()> {
+fn sort_line<E: Entry>(entries: &mut [E], spare: &mut Growing<E>) -> Result<()> {
     match entries.len() {
         ..RADIX_LEN => entries.sort_unstable(),
-        len => sort_by_radix(entries, fit(spare, len)?),
+        len => sort_by_radix(entries, spare.first(len)?),
     }
     Ok(())
 }
@@ -131,7 +123,7 @@ fn sort_in_shares<E: Entry>(entries: &[E], bits: &[E::Bits], shares: usize, outp
             own[filled] = entry;
             filled += usize::from((low <= entry) & (entry < high));
         }
-        sort_line(&mut own[..filled], &mut Vec::new())?;
+        sort_line(&mut own[..filled], &mut Growing::default())?;
         let outputs = outputs.map(|output| output.part(0..1, start..end.min(wanted)));
         Results::default().write(outputs, &own, filled, |_, _, at| bits[at])
     })
@@ -139,8 +131,8 @@ fn sort_in_shares<E: Entry>(entries: &[E], bits: &[E::Bits], shares: usize, outp
 
 #[derive(Default)]
 struct Results<E: Entry> {
-    values: Vec<E::Bits>,
-    positions: Vec<i64>,
+    values: Growing<E::Bits>,
+    positions: Growing<i64>,
 }
 
 impl<E: Entry> Results<E> {
@@ -156,7 +148,7 @@ impl<E: Entry> Results<E> {
         let extent = outputs[0].written().extent();
         for cols in parts(0..extent.cols, RANKED_ELEMENTS) {
             let (width, count) = (cols.len(), extent.rows * cols.len());
-            let (values, positions) = (fit(&mut self.values, count)?, fit(&mut self.positions, count)?);
+            let (values, positions) = (self.values.first(count)?, self.positions.first(count)?);
             for row in 0..extent.rows {
                 let (values, positions) = (&mut values[row * width..][..width], &mut positions[row * width..][..width]);
                 for (i, entry) in entries[row * pitch + cols.start..][..width].iter().enumerate() {

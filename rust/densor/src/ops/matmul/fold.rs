@@ -5,9 +5,9 @@
 #![allow(clippy::needless_range_loop, reason = "adapters are not always inlined, and then nothing is vectorised")]
 
 use crate::cpu::vectorised_once;
-use crate::engine::{Accumulator, Matrix, Product, Rows, grown};
+use crate::engine::{Accumulator, Matrix, Product, Rows};
 use crate::layout::parts;
-use crate::memory::SharedSlice;
+use crate::memory::{Growing, SharedSlice};
 use crate::tuning::{FOLD_DEPTH, PRODUCT_STAGE_ELEMS};
 use crate::types::Result;
 
@@ -17,11 +17,11 @@ const LANES: usize = 8;
 pub const TOGETHER: usize = 4;
 
 /// The vectors are the rows of `a`.
-pub fn multiply<T: Accumulator>(product: Product, [own_a, own_b, own_sums]: &mut [Vec<T>; 3]) -> Result<()> {
+pub fn multiply<T: Accumulator>(product: Product, [own_a, own_b, own_sums]: &mut [Growing<T>; 3]) -> Result<()> {
     let [count, terms, width] = product.sizes();
     let by_rows = width >= 2 * LANES && (terms < 2 * LANES || !product.b.is_column_major());
     let partial_sums = if by_rows && terms >= LANES { LANES } else { usize::from(by_rows) };
-    let (totals, sums) = grown(own_sums, (1 + partial_sums) * count * width)?.split_at_mut(count * width);
+    let (totals, sums) = own_sums.first((1 + partial_sums) * count * width)?.split_at_mut(count * width);
     totals.fill(T::default());
     for block in parts(0..terms, FOLD_DEPTH) {
         let vectors = Rows::of(product.a.part(0..count, block.clone()), own_a)?;
@@ -37,7 +37,12 @@ pub fn multiply<T: Accumulator>(product: Product, [own_a, own_b, own_sums]: &mut
 }
 
 /// For a matrix whose `lines` each hold the terms of one result.
-fn add_dot_products<T: Accumulator>(vectors: Rows<T>, lines: Matrix, totals: &mut [T], own: &mut Vec<T>) -> Result<()> {
+fn add_dot_products<T: Accumulator>(
+    vectors: Rows<T>,
+    lines: Matrix,
+    totals: &mut [T],
+    own: &mut Growing<T>,
+) -> Result<()> {
     let (width, terms) = (lines.extent().rows, lines.extent().cols);
     let count = totals.len() / width;
     let at_once = if Rows::<T>::are_in_place(lines) { width } else { PRODUCT_STAGE_ELEMS / terms };
@@ -108,7 +113,7 @@ fn add_scaled_rows<T: Accumulator>(
     matrix: Matrix,
     totals: &mut [T],
     sums: &mut [T],
-    own: &mut Vec<T>,
+    own: &mut Growing<T>,
 ) -> Result<()> {
     let (terms, width, plane) = (matrix.extent().rows, matrix.extent().cols, totals.len());
     let (count, whole) = (plane / width, terms / LANES * LANES);

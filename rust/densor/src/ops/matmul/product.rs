@@ -7,7 +7,7 @@ use super::{fold, tiny};
 use crate::cpu::pool;
 use crate::engine::{Accumulator, Product, Products, copy, gemm, write_apart};
 use crate::layout::{Layout, even_part};
-use crate::memory::{Output, View};
+use crate::memory::{Growing, Output, View};
 use crate::tuning::{FEW_VECTORS, FOLD_WIDTH, GEMM_TILE, TINY_PRODUCT_ELEMS};
 use crate::types::{DType, Fault, Result, Shape, argument, shape};
 
@@ -99,11 +99,11 @@ fn gemm_tile(sizes: [usize; 2], wanted: usize) -> [usize; 2] {
 }
 
 /// Shares out every product's tiles of so many rows and columns. The terms of one element stay with one thread.
-fn for_each_tile<T>(
+fn for_each_tile<T: Default>(
     products: &Products,
     [height, width]: [usize; 2],
     work: usize,
-    multiply: impl Fn(Product, &mut [Vec<T>; 3]) -> Result<()> + Sync,
+    multiply: impl Fn(Product, &mut [Growing<T>; 3]) -> Result<()> + Sync,
 ) -> Result<()> {
     let [m, _, n] = products.first.sizes();
     let (across, each) = (n.div_ceil(width), m.div_ceil(height) * n.div_ceil(width));

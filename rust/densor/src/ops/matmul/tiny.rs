@@ -1,7 +1,8 @@
 //! Many tiny products, side by side: each lane of a vector works on a product of its own.
 
 use crate::cpu::{pool, vectorised_once};
-use crate::engine::{Accumulator, Products, grown};
+use crate::engine::{Accumulator, Products};
+use crate::memory::Growing;
 use crate::tuning::PRODUCT_STAGE_ELEMS;
 use crate::types::Result;
 
@@ -19,10 +20,10 @@ pub fn multiply<T: Accumulator>(products: &Products, work: usize) -> Result<()> 
     let elements = m * k + k * n + m * n;
     let most = (PRODUCT_STAGE_ELEMS / elements).next_multiple_of(LANES);
     pool::split(products.count(), work, |range| {
-        let mut own = Vec::<T>::new();
+        let mut own = Growing::<T>::default();
         products.runs(range, most, |run| {
             let pitch = run.len().next_multiple_of(LANES);
-            let (a, rest) = grown(&mut own, elements * pitch)?.split_at_mut(m * k * pitch);
+            let (a, rest) = own.first(elements * pitch)?.split_at_mut(m * k * pitch);
             let (b, c) = rest.split_at_mut(k * n * pitch);
             run.read_across(a, b, pitch);
             vectorised_once(
