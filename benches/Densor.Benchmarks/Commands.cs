@@ -79,29 +79,24 @@ internal sealed class Commands(string[] patterns)
         var other = new OtherBuild(Path.GetFullPath(folder));
         foreach (Group group in Group.All)
         {
-            List<double> ratios = [];
-            _report.Table(group.Title, ["Job", "Old time over new", "Old", "New"], Chosen(group), workload =>
+            List<(string, double)> ratios = [];
+            _report.Table(group.Title, ["Job", "Old time over new", "Old, µs", "New, µs"], Chosen(group), workload =>
             {
                 if (other.Enter(Old, workload.Name) is not { } old)
                 {
                     return [$"`{workload.Name}`", "not in the old build", "", ""];
                 }
 
-                Contest contest = workload.Prepare(1);
-                Entrant[] both = [old, Entrant.Of(contest.Densor)];
+                Entrant[] both = [old, Entrant.Of(workload.Prepare(1).Densor)];
                 Race.WarmUp(both);
                 Dictionary<string, double> times = Race.Medians(both);
                 (double before, double after) = (times[Old], times[Contest.DensorName]);
-                if (!contest.Allocates)
-                {
-                    ratios.Add(before / after);
-                }
-
+                ratios.Add((workload.Name, before / after));
                 return [$"`{workload.Name}`", $"{before / after:F2}", Report.Microseconds(before), Report.Microseconds(after)];
             });
             if (ratios.Count > 0)
             {
-                _report.Paragraph($"Geometric mean of the {ratios.Count} that write to a destination: **{Race.GeometricMean(ratios):F3}**. Times are microseconds.");
+                _report.Mean(ratios);
             }
         }
     }

@@ -48,7 +48,15 @@ internal sealed class Report(TextWriter writer)
         writer.WriteLine(text);
     }
 
-    public void Mean(Outcome[] outcomes) => Paragraph($"Geometric mean: **{Race.GeometricMean(outcomes.Select(outcome => outcome.Ratio)):F2}**.");
+    public void Mean(Outcome[] outcomes) => Mean(outcomes.Select(outcome => (outcome.Workload.Name, outcome.Ratio)).ToList());
+
+    /// <summary>With the lowest and the highest job, so that one outlier cannot pass for the group.</summary>
+    public void Mean(List<(string Name, double Ratio)> jobs)
+    {
+        (string Name, double Ratio) lowest = jobs.MinBy(job => job.Ratio), highest = jobs.MaxBy(job => job.Ratio);
+        double mean = Race.GeometricMean(jobs.Select(job => job.Ratio));
+        Paragraph($"Geometric mean: **{mean:F2}**, from `{lowest.Name}` at {lowest.Ratio:F2} to `{highest.Name}` at {highest.Ratio:F2}.");
+    }
 
     /// <summary>A table of a row for each item, unless there are none.</summary>
     public void Table<T>(string title, string[] header, T[] items, Func<T, string[]> row)
