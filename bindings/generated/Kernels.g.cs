@@ -1896,6 +1896,70 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Decodes a sound file to the mean of its channels, at this rate.</summary>
+    public static void SoundLoad(FileList* file, long sampleRate, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_sound_load((nint)file, sampleRate, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Decodes a sound file to the mean of its channels, at this rate.</summary>
+    public static DenseTensor<T1> SoundLoad<T1>(FileList* file, long sampleRate, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            SoundLoad(file, sampleRate, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
+    /// <summary>Decodes a sound file as it is stored.</summary>
+    public static void SoundLoadChannels(FileList* file, int* sampleRate, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_sound_load_channels((nint)file, (nint)sampleRate, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Decodes a sound file as it is stored.</summary>
+    public static DenseTensor<T1> SoundLoadChannels<T1>(FileList* file, int* sampleRate, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            SoundLoadChannels(file, sampleRate, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>The spectra of each sound's frames.</summary>
     public static void Stft(scoped in Borrowed waves, long fftSize, long hopLength, scoped in Borrowed window, scoped in Borrowed result)
     {
@@ -2173,6 +2237,22 @@ internal static unsafe class Kernels
         }
 
         return (result.Result<T1>());
+    }
+
+    /// <summary>Checks that a 16-bit WAV file can hold these waves, and gives its header.</summary>
+    public static void WavHeader(scoped in Borrowed waves, long sampleRate, byte* header)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* wavesData = &waves.Data)
+        {
+            LayoutRoom wavesLayout;
+            Descriptor wavesPinned;
+            waves.Describe(wavesData, (nint*)&wavesLayout, &wavesPinned);
+            status = Interop.densor_wav_header((nint)(&wavesPinned), sampleRate, (nint)header);
+        }
+        GC.KeepAlive(waves.Owner);
+        if (status != Status.Ok) Library.Throw(status);
     }
 
     /// <summary>A periodic window.</summary>

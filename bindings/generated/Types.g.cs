@@ -34,6 +34,8 @@ internal static class Constants
     public const int RandomStateWords = 627;
     /// <summary>What the operations' codes mean. The API guard covers it, and so refuses a library with another table.</summary>
     public const long TableHash = 4969537731448535966;
+    /// <summary>The bytes before the samples of a saved WAV file.</summary>
+    public const int WavHeaderBytes = 44;
 }
 
 /// <summary>An operation along an axis.</summary>

@@ -7,6 +7,7 @@
 mod error;
 mod file;
 pub mod image;
+pub mod sound;
 
 pub use crc32fast::Hasher as Crc32;
 pub use error::{Error, Result, reserve, zeroed};

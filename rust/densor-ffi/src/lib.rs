@@ -43,6 +43,7 @@ pub fn inventory() -> RustInventory {
         exports::matmul::register,
         exports::runtime::register,
         exports::shapes::register,
+        exports::sound_files::register,
         exports::source::register,
         exports::tensor::register,
         exports::vision::register,

@@ -29,6 +29,9 @@ internal static class Sounds
     public static T[] Recorded<T>(string name) =>
         [.. File.ReadLines(InCheckout($"tests/reference/{name}")).Select(line => JsonSerializer.Deserialize<T>(line, JsonSerializerOptions.Web)!)];
 
+    /// <summary>A file that tests/reference/sounds.py made.</summary>
+    public static string PathOf(string name) => InCheckout($"tests/reference/sounds/{name}");
+
     /// <summary>Tensors of the same values: column-major, with gaps, and backwards.</summary>
     public static IEnumerable<Tensor<float>> OtherLayouts(Tensor<float> tensor)
     {

@@ -18,6 +18,7 @@ mod tiff;
 mod webp;
 mod write;
 
+pub(crate) use format::Format;
 pub use header::Header;
 pub use read::{Reader, read_header};
 pub use samples::{ColorMode, Target};

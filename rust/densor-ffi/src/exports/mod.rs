@@ -22,6 +22,7 @@ pub mod maps;
 pub mod matmul;
 pub mod runtime;
 pub mod shapes;
+pub mod sound_files;
 pub mod source;
 pub mod tensor;
 pub mod vision;
