@@ -63,11 +63,14 @@ pub fn yuv_to_rgb(y: &View, u: &View, v: &View, encoding: YuvEncoding, output: O
     })
 }
 
-/// Factors for a byte in the high half of 16 bits, of whose product only the high half is kept.
+/// Factors for a [centred] byte, of whose product only the high half is kept.
 #[derive(Clone, Copy)]
 struct Gains {
-    black: u16,
-    luma: u16,
+    /// The luma of black, centred.
+    black: i16,
+    /// The term for a luma of 128, and what rounds the sum.
+    middle: i16,
+    luma: i16,
     red_by_v: i16,
     green_by_u: i16,
     green_by_v: i16,
@@ -82,8 +85,9 @@ impl Gains {
         let blue_by_u = 2.0 * (1.0 - blue) * 255.0 / chroma_levels;
         let green = 1.0 - red - blue;
         Self {
-            black: black << 8,
-            luma: fixed(255.0 / luma_levels) as u16,
+            black: centred(black),
+            middle: fixed((f64::from(128 - black) * 255.0 / luma_levels + 0.5) / 256.0) + 1,
+            luma: fixed(255.0 / luma_levels),
             red_by_v: fixed(red_by_v),
             green_by_u: fixed(-blue_by_u * blue / green),
             green_by_v: fixed(-red_by_v * red / green),
@@ -102,26 +106,31 @@ impl Gains {
                 let colours = reds.iter_mut().zip(greens).zip(blues);
                 for (((red, green), blue), ((&pair, &u), &v)) in colours.zip(ys.iter().zip(us).zip(vs)) {
                     let pair = u16::from_le_bytes(pair);
-                    let lumas = [gains.luma_term(pair << 8), gains.luma_term(pair & 0xff00)];
-                    *red = finish(lumas, chroma_term(v, gains.red_by_v));
-                    *green = finish(lumas, chroma_term(u, gains.green_by_u) + chroma_term(v, gains.green_by_v));
-                    *blue = finish(lumas, chroma_term(u, gains.blue_by_u));
+                    let lumas = [gains.luma_term(pair as u8), gains.luma_term((pair >> 8) as u8)];
+                    let (u, v) = (centred(u), centred(v));
+                    *red = finish(lumas, term(v, gains.red_by_v));
+                    *green = finish(lumas, term(u, gains.green_by_u) + term(v, gains.green_by_v));
+                    *blue = finish(lumas, term(u, gains.blue_by_u));
                 }
             },
         );
     }
 
-    /// As in OpenCV, a luma below black is black. The term includes what rounds the sum.
+    /// As in OpenCV, a luma below black is black.
     #[inline(always)]
-    fn luma_term(self, shifted: u16) -> i16 {
-        let half = (1 << (FRACTION_BITS - 1)) + 1;
-        ((u32::from(shifted.saturating_sub(self.black)) * u32::from(self.luma)) >> 16) as i16 + half
+    fn luma_term(self, y: u8) -> i16 {
+        term(centred(y).max(self.black), self.luma) + self.middle
     }
 }
 
+/// A byte less 128, in the high half of 16 bits.
 #[inline(always)]
-fn chroma_term(chroma: u8, gain: i16) -> i16 {
-    let centred = (i16::from(chroma) - 128) << 8;
+fn centred(byte: u8) -> i16 {
+    (i16::from(byte) - 128) << 8
+}
+
+#[inline(always)]
+fn term(centred: i16, gain: i16) -> i16 {
     ((i32::from(centred) * i32::from(gain)) >> 16) as i16
 }
 

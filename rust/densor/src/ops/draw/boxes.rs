@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, Colour, within};
 use super::palette::{ClassColours, colour, legible_on};
-use super::text::{Text, glyph};
+use super::text::{LEAST_HEIGHT, Text, glyph};
 use crate::engine::Matrix;
 use crate::memory::{View, ViewMut, zeroed};
 use crate::types::{Result, argument};
@@ -19,7 +19,7 @@ pub fn draw_boxes(image: &ViewMut, boxes: &View, labels: Option<&[&str]>) -> Res
 
     for (number, &corners) in boxes.iter().enumerate().rev() {
         let colour = labels.get(number).map_or(colour(0), |label| colours.get(label));
-        Frame::around(corners, &canvas).outline(&mut canvas, colour)?;
+        Frame::around(corners, &canvas).outline(&canvas, colour)?;
     }
     for (&corners, label) in boxes.iter().zip(labels).rev() {
         Frame::around(corners, &canvas).label(&mut canvas, label, colours.get(label))?;
@@ -80,7 +80,7 @@ impl Frame {
         }
     }
 
-    fn outline(&self, canvas: &mut Canvas, colour: Colour) -> Result<()> {
+    fn outline(&self, canvas: &Canvas, colour: Colour) -> Result<()> {
         let Self { left, top, right, bottom, stroke } = *self;
         let sides = [
             [left, top, right, top + stroke],
@@ -89,7 +89,7 @@ impl Frame {
             [right - stroke, top, right, bottom],
         ];
         sides.into_iter().try_for_each(|[x1, y1, x2, y2]| {
-            canvas.fill(within(y1, y2, canvas.height), within(x1, x2, canvas.width), canvas.ink(colour))
+            canvas.fill(within(y1, y2, canvas.height), within(x1, x2, canvas.width), colour)
         })
     }
 
@@ -100,7 +100,7 @@ impl Frame {
         if rows.is_empty() || columns.is_empty() || label.is_empty() {
             return Ok(());
         }
-        let height = canvas.scaled(32, 16);
+        let height = canvas.scaled(32, LEAST_HEIGHT);
         let text = Text::new(label, height, canvas.width)?;
         let moved_inside = |start: usize, length: usize, size: usize| {
             let end = (start + length).min(size);
@@ -108,7 +108,7 @@ impl Frame {
         };
         let rows = moved_inside(rows.start.checked_sub(height).unwrap_or(rows.start), height, canvas.height);
         let columns = moved_inside(columns.start, text.width(), canvas.width);
-        canvas.fill(rows.clone(), columns.clone(), canvas.ink(colour))?;
+        canvas.fill(rows.clone(), columns.clone(), colour)?;
         text.draw(canvas, rows, columns, canvas.ink(legible_on(colour)))
     }
 }

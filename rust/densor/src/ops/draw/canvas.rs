@@ -1,6 +1,7 @@
 //! An image that is painted a part of a row at a time.
 
 use crate::cpu::vectorised_once;
+use crate::engine::MatrixMut;
 use crate::memory::{ViewMut, zeroed};
 use crate::ops::colour::luma;
 use crate::ops::image::{Order, image_shape};
@@ -64,9 +65,17 @@ impl<'a> Canvas<'a> {
         Ink(u32::from_le_bytes([first, second, third, 255]))
     }
 
-    /// Paints a rectangle within the image.
-    pub fn fill(&mut self, mut rows: Range<usize>, columns: Range<usize>, ink: Ink) -> Result<()> {
-        rows.try_for_each(|row| self.paint(row, columns.clone(), |_| ink))
+    /// Covers a rectangle within the image, by lines along its longer side.
+    pub fn fill(&self, rows: Range<usize>, columns: Range<usize>, colour: Colour) -> Result<()> {
+        let (axis, along, lines) = if rows.len() > columns.len() { (0, rows, columns) } else { (1, columns, rows) };
+        let pixel = &self.ink(colour).0.to_le_bytes()[..self.channels];
+        let mut pixels = zeroed::<u8>(along.len() * self.channels)?;
+        pixels.chunks_exact_mut(self.channels).for_each(|it| it.copy_from_slice(pixel));
+        for line in lines {
+            let whole = MatrixMut::of(&self.image, Some(axis), Some(2), line)?;
+            whole.part(along.clone(), 0..self.channels).write(&pixels, self.channels);
+        }
+        Ok(())
     }
 
     /// Paints some pixels of a row, each with the ink of its column.

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 const GLYPH_HEIGHT: usize = RasterHeight::Size32.val();
 const GLYPH_WIDTH: usize = get_raster_width(FontWeight::Bold, RasterHeight::Size32);
+/// The height of a line in a small image. Below it, letters are hard to read.
+pub const LEAST_HEIGHT: usize = GLYPH_HEIGHT / 2;
 /// The blank columns of a bitmap at each end of the line.
 const MARGIN: usize = GLYPH_WIDTH / 2;
 
@@ -40,28 +42,44 @@ impl Text {
     /// Draws as much of the text's top left part as a rectangle holds.
     pub fn draw(&self, canvas: &mut Canvas, rows: Range<usize>, columns: Range<usize>, ink: Ink) -> Result<()> {
         // Enlarging blurs the edges, which more contrast makes sharp again.
-        let contrast = self.scale.max(1.0).sqrt();
-        let mut line = zeroed::<f64>(MARGIN + self.glyphs.len() * GLYPH_WIDTH)?;
+        let contrast = self.scale.max(1.0).sqrt() as f32;
+        let mut across = try_with_capacity(columns.len())?;
+        across.extend((0..columns.len()).map(|pixel| Taps::of(pixel, self.scale)));
+        let mut line = zeroed::<f32>(MARGIN + self.glyphs.len() * GLYPH_WIDTH)?;
+
         for row in rows.clone() {
+            let down = Taps::of(row - rows.start, self.scale);
             for (glyph, values) in self.glyphs.iter().zip(line[MARGIN..].chunks_exact_mut(GLYPH_WIDTH)) {
                 for (x, value) in values.iter_mut().enumerate() {
-                    *value = self.resampled(row - rows.start, |y| glyph.pixel(x, y).map(f64::from));
+                    *value = down.sum(|y| glyph.pixel(x, y).map(f32::from)) / 255.0;
                 }
             }
             canvas.paint(row, columns.clone(), |column| {
-                let coverage = self.resampled(column - columns.start, |x| line.get(x).copied()) / 255.0;
-                ink.with_opacity(((coverage - 0.5) * contrast + 0.5) as f32)
+                let coverage = across[column - columns.start].sum(|x| line.get(x).copied());
+                ink.with_opacity((coverage - 0.5) * contrast + 0.5)
             })?;
         }
         Ok(())
     }
+}
 
-    /// One pixel along an axis, by a triangle filter over the bitmap's values. Past their ends is blank.
-    fn resampled(&self, pixel: usize, value: impl Fn(usize) -> Option<f64>) -> f64 {
-        let centre = (pixel as f64 + 0.5) / self.scale - 0.5;
-        let radius = self.scale.recip().max(1.0);
-        let weight = |at: usize| (1.0 - (at as f64 - centre).abs() / radius).max(0.0) / radius;
-        let taps = (centre - radius + 1.0) as usize..(centre + radius + 1.0) as usize;
-        taps.map(|at| weight(at) * value(at).unwrap_or(0.0)).sum()
+/// What makes one pixel along an axis, by a triangle filter. Four values are enough for a scale of a half.
+struct Taps {
+    first: usize,
+    weights: [f32; 4],
+}
+
+impl Taps {
+    fn of(pixel: usize, scale: f64) -> Self {
+        let centre = (pixel as f64 + 0.5) / scale - 0.5;
+        let radius = scale.recip().max(1.0);
+        let first = (centre - radius + 1.0) as usize;
+        let weight = |tap: usize| (1.0 - ((first + tap) as f64 - centre).abs() / radius).max(0.0) / radius;
+        Self { first, weights: std::array::from_fn(|tap| weight(tap) as f32) }
+    }
+
+    /// Past the ends of the values is blank.
+    fn sum(&self, value: impl Fn(usize) -> Option<f32>) -> f32 {
+        (0..self.weights.len()).map(|tap| self.weights[tap] * value(self.first + tap).unwrap_or(0.0)).sum()
     }
 }

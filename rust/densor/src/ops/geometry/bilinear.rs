@@ -2,6 +2,7 @@
 //!
 //! A pixel is loaded as a word of four bytes, which holds its channels in any order, and whatever lies beside them.
 //! All four bytes are blended, and the channels are picked out afterwards. So the usual layouts cost the same.
+#![allow(clippy::needless_range_loop, reason = "a `zip` is inlined only by whole-program optimisation")]
 
 use crate::cpu::vectorised_once;
 use crate::memory::{SharedSlice, Span, View};
@@ -11,6 +12,8 @@ use crate::types::{Result, argument};
 use std::ops::Range;
 
 type Word = [u8; 4];
+/// A word for each sample.
+type Words = [u8; size_of::<Word>() * WARP_COLUMNS];
 
 /// The offset of a sample whose four pixels are not all in the image.
 const AT_THE_EDGE: u32 = u32::MAX;
@@ -46,6 +49,12 @@ impl<'a> Source<'a> {
         self.span.origin.wrapping_add_signed(channel as isize * self.channel_step)
     }
 
+    /// Whether any of the four pixels from this one on is in the image.
+    #[inline(always)]
+    fn touches(&self, [x, y]: [i32; 2]) -> bool {
+        (-1..self.sizes[0]).contains(&x) & (-1..self.sizes[1]).contains(&y)
+    }
+
     /// The word of any pixel, if the first pixel's is at `origin`.
     #[inline(always)]
     fn word(&self, origin: usize, [x, y]: [i32; 2]) -> Word {
@@ -73,17 +82,17 @@ pub struct Samples {
     /// The column and the row of each sample's top left pixel.
     pixels: [[i32; WARP_COLUMNS]; 2],
     /// How far past them it lies, in 16 bits, which fill both halves of a word.
-    fractions: [[Word; WARP_COLUMNS]; 2],
+    fractions: [Words; 2],
     /// The bytes from the lowest of the first pixel and its three neighbours to the lowest of its own.
     offsets: [u32; WARP_COLUMNS],
     /// Top left, top right, bottom left and bottom right.
-    corners: [[Word; WARP_COLUMNS]; 4],
-    blended: [Word; WARP_COLUMNS],
+    corners: [Words; 4],
+    blended: Words,
 }
 
 impl Samples {
     pub fn new() -> Self {
-        let words = [[0; 4]; WARP_COLUMNS];
+        let words = [0; size_of::<Words>()];
         let (pixels, offsets) = ([[0; WARP_COLUMNS]; 2], [0; WARP_COLUMNS]);
         Self { pixels, fractions: [words; 2], offsets, corners: [words; 4], blended: words }
     }
@@ -124,8 +133,8 @@ impl Samples {
             self.offsets[i] = if inside { offset as u32 } else { AT_THE_EDGE };
             self.pixels[0][i] = x;
             self.pixels[1][i] = y;
-            self.fractions[0][i] = (right | right << 16).to_le_bytes();
-            self.fractions[1][i] = (below | below << 16).to_le_bytes();
+            set(&mut self.fractions[0], i, (right | right << 16).to_le_bytes());
+            set(&mut self.fractions[1], i, (below | below << 16).to_le_bytes());
         }
     }
 
@@ -146,11 +155,15 @@ impl Samples {
         for i in 0..count.min(WARP_COLUMNS) {
             let offset = self.offsets[i] as usize;
             if offset <= last {
-                for (corner, slice) in self.corners.iter_mut().zip(slices) {
-                    corner[i] = slice.load(offset);
+                for corner in 0..4 {
+                    set::<4>(&mut self.corners[corner], i, slices[corner].load(offset));
                 }
-            } else {
+            } else if source.touches([self.pixels[0][i], self.pixels[1][i]]) {
                 self.load_at_the_edge(source, origin, i);
+            } else {
+                for corner in 0..4 {
+                    set(&mut self.corners[corner], i, [source.fill; 4]);
+                }
             }
         }
     }
@@ -159,15 +172,14 @@ impl Samples {
     #[inline(never)]
     fn load_at_the_edge(&mut self, source: &Source, origin: usize, i: usize) {
         let (x, y) = (self.pixels[0][i], self.pixels[1][i]);
-        for (corner, pixel) in self.corners.iter_mut().zip([[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]) {
-            corner[i] = source.word(origin, pixel);
+        for corner in 0..4 {
+            set(&mut self.corners[corner], i, source.word(origin, [x + corner as i32 % 2, y + corner as i32 / 2]));
         }
     }
 
     /// Works on half a word at a time: on its low byte, and then on its high one.
     #[inline(always)]
     fn blend(&mut self, count: usize) {
-        let blended = self.blended.as_flattened_mut().as_chunks_mut().0;
         for i in 0..(2 * count).min(2 * WARP_COLUMNS) {
             let (right, below) = (half_word(&self.fractions[0], i), half_word(&self.fractions[1], i));
             let both = high_product(right, below);
@@ -178,17 +190,18 @@ impl Samples {
             let weights = [top_left, top_right, bottom_left, bottom_right];
             // A half to round, and a little for what the four products lose.
             let (mut low, mut high) = (130, 130);
-            for (corner, weight) in self.corners.iter().zip(weights) {
-                low += high_product(half_word(corner, i) << 8, weight);
-                high += high_product(half_word(corner, i) & 0xff00, weight);
+            for corner in 0..4 {
+                let bytes = half_word(&self.corners[corner], i);
+                low += high_product(bytes << 8, weights[corner]);
+                high += high_product(bytes & 0xff00, weights[corner]);
             }
-            blended[i] = (low >> 8 | high & 0xff00).to_le_bytes();
+            set(&mut self.blended, i, (low >> 8 | high & 0xff00).to_le_bytes());
         }
     }
 
     #[inline(always)]
     fn pick(&self, byte: usize, plane: &mut [u8]) {
-        for (value, &word) in plane.iter_mut().zip(&self.blended) {
+        for (value, &word) in plane.iter_mut().zip(self.blended.as_chunks().0) {
             *value = (u32::from_le_bytes(word) >> (8 * byte)) as u8;
         }
     }
@@ -200,7 +213,7 @@ fn split(position: f32, size: i32) -> (i32, u32) {
     // Adding these leaves a count of whole pixels, or of 65,536ths, in the low bits. A cast would not vectorise.
     const WHOLE: f32 = (3 << 22) as f32;
     const FINE: f32 = (3 << 6) as f32;
-    let position = if position > -1.0 { position } else { -1.0 };
+    let position = if position > -2.0 { position } else { -2.0 };
     let position = if position < size as f32 { position } else { size as f32 };
     let nearest = position + WHOLE;
     let rest = (position - (nearest - WHOLE) + FINE).to_bits() as i32 - FINE.to_bits() as i32;
@@ -208,8 +221,14 @@ fn split(position: f32, size: i32) -> (i32, u32) {
 }
 
 #[inline(always)]
-fn half_word(words: &[Word; WARP_COLUMNS], number: usize) -> u16 {
-    u16::from_le_bytes(words.as_flattened().as_chunks().0[number])
+fn half_word(words: &Words, number: usize) -> u16 {
+    u16::from_le_bytes(words.as_chunks().0[number])
+}
+
+/// Stores a word, or half of one.
+#[inline(always)]
+fn set<const N: usize>(words: &mut Words, number: usize, bytes: [u8; N]) {
+    words.as_chunks_mut().0[number] = bytes;
 }
 
 #[inline(always)]
