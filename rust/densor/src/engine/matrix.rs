@@ -76,13 +76,18 @@ impl<'a> Matrix<'a> {
         snapshot(to.at);
     }
 
-    /// A snapshot of a tensor of rank 1, cast to `T`. The error for another rank calls it `name`.
+    /// A tensor of rank 1 as one row. The error for another rank calls it `name`.
+    pub fn list(list: &View<'a>, name: &str) -> Result<Self> {
+        match list.rank() {
+            1 => Self::of(list, None, Some(0), 0),
+            _ => Err(argument(format!("the {name} must have rank 1, not shape {:?}", list.dims()))),
+        }
+    }
+
+    /// A snapshot of such a [list](Self::list), cast to `T`.
     pub fn read_list<T: Number>(list: &View<'a>, name: &str) -> Result<Vec<T>> {
-        let &[len] = list.dims() else {
-            return Err(argument(format!("the {name} must have rank 1, not shape {:?}", list.dims())));
-        };
-        let mut own = zeroed(len)?;
-        Self::of(list, None, Some(0), 0)?.read(&mut own, len);
+        let (row, mut own) = (Self::list(list, name)?, zeroed(list.len())?);
+        row.read(&mut own, list.len());
         Ok(own)
     }
 

@@ -30,8 +30,8 @@ pub const RANDOM_PARTS: usize = 64;
 /// The least values in such a part (`noise`). It is a multiple of 16.
 pub const RANDOM_PART: usize = 8 << 10;
 
-/// Groups of logits for each token that top-k keeps. With more, their maxima give a closer bound (`top-k-p`).
-pub const GROUPS_PER_KEPT: usize = 4;
+/// Candidates for each token that top-k keeps, at which it raises its bound (`top-k-p`).
+pub const CANDIDATES_PER_KEPT: usize = 2;
 
 /// The most bits of a score that a round of top-p's histogram tells apart (`top-p`).
 pub const HISTOGRAM_BITS: u32 = 11;

@@ -1,6 +1,7 @@
 //! Chance: PyTorch's random tensors, and drawing a language model's next token.
 
 mod distribution;
+mod logits;
 mod noise;
 mod sampler;
 mod top_k;

@@ -1,82 +1,101 @@
-//! The best logits, without sorting. The k-th greatest of the maxima of some groups is at most the k-th greatest
-//! logit, and few logits reach it, so only those are compared.
+//! The best logits, in one pass and without sorting. Few logits reach the k-th best so far, and only those are kept.
 
+use super::logits::{Logits, not_a_number};
 use crate::cpu::vectorised_once;
 use crate::math::Order;
 use crate::memory::try_with_capacity;
-use crate::tuning::GROUPS_PER_KEPT;
-use crate::types::{DType, Result};
+use crate::tuning::CANDIDATES_PER_KEPT;
+use crate::types::{DType, Fault, Result};
 
-/// Logits that are tested at once, and the least number of groups.
-const RUN: usize = 64;
-
-/// The greatest logit of each group, or NaN if it has one. Ids are dealt to the groups in turn, which vectorises.
-pub struct Maxima(Vec<f32>);
-
-impl Maxima {
-    /// Groups enough for a top-k.
-    pub fn new(logits: &[f32], k: usize) -> Result<Self> {
-        let groups = k.max(RUN).saturating_mul(GROUPS_PER_KEPT).min(logits.len()).max(1).next_multiple_of(RUN);
-        let mut maxima = try_with_capacity(groups)?;
-        maxima.resize(groups, f32::NEG_INFINITY);
-        vectorised_once(
-            #[inline(always)]
-            || {
-                for round in logits.chunks(groups) {
-                    maxima.iter_mut().zip(round).for_each(|(most, &logit)| *most = greater(*most, logit));
-                }
-            },
-        );
-        Ok(Self(maxima))
-    }
-
-    pub fn overall(&self) -> f32 {
-        self.0.iter().copied().fold(f32::NEG_INFINITY, greater)
-    }
-
-    /// The lowest id of the best logit.
-    pub fn first_place(&self, logits: &[f32], best: f32) -> usize {
-        let groups = (0..self.0.len()).filter(|&group| self.0[group] == best);
-        let first = |group: usize| (group..logits.len()).step_by(self.0.len()).find(|&id| logits[id] == best);
-        groups.filter_map(first).min().unwrap_or(0)
-    }
-}
-
-#[inline(always)]
-fn greater(most: f32, logit: f32) -> f32 {
-    if (logit > most) | logit.is_nan() { logit } else { most }
-}
+/// Logits that are read at a time, into L1.
+const PIECE: usize = 2048;
+/// Logits that are tested at once.
+const RUN: usize = 32;
 
 /// The rising ids and the logits of the `k` best scores, and of any that tie with the last. Masked ones are left out.
-pub fn top_k(logits: &[f32], mut maxima: Maxima, k: usize, temperature: f32) -> Result<(Vec<u32>, Vec<f32>)> {
-    let bound = least_of_score(kth_greatest(&mut maxima.0, k), temperature);
-    // Pages that no id reaches are never touched.
-    let mut ids = try_with_capacity(logits.len())?;
+pub fn top_k(logits: &Logits, k: usize, temperature: f32) -> Result<(Vec<u32>, Vec<f32>)> {
+    let mut best = Candidates { ids: Vec::new(), logits: Vec::new(), k, temperature, bound: f32::MIN };
+    let mut crowded = k.saturating_mul(CANDIDATES_PER_KEPT).max(RUN);
+    let mut room = [0.0; PIECE];
+    for start in (0..logits.len()).step_by(PIECE) {
+        let piece = &mut room[..PIECE.min(logits.len() - start)];
+        logits.read(start, piece);
+        let mut done = 0;
+        while let Some(skipped) = first_run_reaching(&piece[done..], best.bound) {
+            let run = done + skipped..piece.len().min(done + skipped + RUN);
+            done = run.end;
+            best.offer(start + run.start, &piece[run])?;
+            if best.ids.len() >= crowded {
+                best.trim()?;
+                // Ties all stay, so the next trim must wait for as many again.
+                crowded = crowded.max(2 * best.ids.len());
+            }
+        }
+    }
+    best.trim()?;
+    Ok((best.ids, best.logits))
+}
+
+/// Where the first run starts that has a NaN, or a logit of at least `bound`.
+fn first_run_reaching(logits: &[f32], bound: f32) -> Option<usize> {
     vectorised_once(
         #[inline(always)]
         || {
-            for (first, run) in (0..).step_by(RUN).zip(logits.chunks(RUN)) {
-                if run.iter().fold(false, |any, &logit| any | (logit >= bound)) {
-                    ids.extend((first..).zip(run).filter(|&(_, &logit)| logit >= bound).map(|(id, _)| id));
+            let (runs, rest) = logits.as_chunks::<RUN>();
+            for (number, run) in runs.iter().enumerate() {
+                if !run.iter().fold(true, |below, &logit| below & (logit < bound)) {
+                    return Some(number * RUN);
                 }
             }
+            (!rest.is_empty()).then_some(runs.len() * RUN)
         },
-    );
-
-    let gather = |ids: &[u32]| {
-        let mut gathered = try_with_capacity(ids.len())?;
-        gathered.extend(ids.iter().map(|&id: &u32| logits[id as usize]));
-        Result::Ok(gathered)
-    };
-    if ids.len() > k {
-        let least = least_of_score(kth_greatest(&mut gather(&ids)?, k), temperature);
-        ids.retain(|&id| logits[id as usize] >= least);
-    }
-    gather(&ids).map(|logits| (ids, logits))
+    )
 }
 
-fn kth_greatest(values: &mut [f32], k: usize) -> f32 {
-    *values.select_nth_unstable_by(k - 1, |a, b| b.total_cmp(a)).1
+/// The tokens so far that may be among the best.
+struct Candidates {
+    ids: Vec<u32>,
+    logits: Vec<f32>,
+    k: usize,
+    temperature: f32,
+    /// No logit below this is among them.
+    bound: f32,
+}
+
+impl Candidates {
+    /// Takes those of a run that reach the bound.
+    fn offer(&mut self, first: usize, run: &[f32]) -> Result<()> {
+        let reserved = self.ids.try_reserve(RUN).and_then(|()| self.logits.try_reserve(RUN));
+        reserved.map_err(|_| Fault::OutOfMemory(self.ids.len() * size_of::<(u32, f32)>()))?;
+        for (id, &logit) in (first..).zip(run) {
+            if logit >= self.bound {
+                self.ids.push(id as u32);
+                self.logits.push(logit);
+            } else if logit.is_nan() {
+                return Err(not_a_number(id));
+            }
+        }
+        Ok(())
+    }
+
+    /// Raises the bound to the k-th best score, and drops what is below it.
+    fn trim(&mut self) -> Result<()> {
+        if self.ids.len() <= self.k {
+            return Ok(());
+        }
+        let mut shuffled = try_with_capacity(self.logits.len())?;
+        shuffled.extend_from_slice(&self.logits);
+        let kth = *shuffled.select_nth_unstable_by(self.k - 1, |a, b| b.total_cmp(a)).1;
+        self.bound = least_of_score(kth, self.temperature);
+        let mut kept = 0;
+        for place in 0..self.ids.len() {
+            (self.ids[kept], self.logits[kept]) = (self.ids[place], self.logits[place]);
+            kept += usize::from(self.logits[kept] >= self.bound);
+        }
+        self.ids.truncate(kept);
+        self.logits.truncate(kept);
+        Ok(())
+    }
 }
 
 /// The least finite logit whose score is at least that of this one. The division can make neighbours tie.
