@@ -9,9 +9,11 @@ use fastrand::Rng;
 use ndarray::ArrayD;
 use std::cell::OnceCell;
 
-const RATES: [(usize, usize); 9] = [
+const RATES: [(usize, usize); 11] = [
     (44_100, 16_000),
     (48_000, 16_000),
+    (32_000, 16_000),
+    (22_050, 16_000),
     (8_000, 11_025),
     (1, 9),
     (700, 3),

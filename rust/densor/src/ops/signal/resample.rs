@@ -1,7 +1,7 @@
 //! A change of sample rate, as `torchaudio.functional.resample` makes it by default: of a whole sound, or in pieces.
 
 use super::ratio::{LANES, Ratio};
-use super::sinc::Filter;
+use super::sinc::{Filter, add_parts};
 use super::waves::{MAX_RATE, check_channels_first, read_padded, samples_and_batch, within};
 use crate::cpu::pool;
 use crate::engine::{Matrix, MatrixMut, copy, write_apart};
@@ -96,7 +96,7 @@ pub(super) struct Tile<'a> {
     filter: &'a Filter,
     samples: Vec<f32>,
     sums: Vec<[f32; LANES]>,
-    results: Vec<f32>,
+    halves: Vec<f32>,
 }
 
 impl<'a> Tile<'a> {
@@ -107,14 +107,14 @@ impl<'a> Tile<'a> {
 
     pub fn new(filter: &'a Filter, len: usize) -> Result<Self> {
         let samples = zeroed(filter.ratio.place(len - 1) + 1 + filter.ratio.taps())?;
-        Ok(Self { filter, samples, sums: zeroed(len)?, results: zeroed(len)? })
+        Ok(Self { filter, samples, sums: zeroed(len)?, halves: zeroed(len * LANES / 2)? })
     }
 
     /// Computes some results of a sound, whose first `dropped` samples are gone.
     pub fn compute(&mut self, sound: Matrix, dropped: usize, results: Range<usize>) -> &[f32] {
-        let (first, len) = (results.start, results.len());
+        let (first, sums) = (results.start, &mut self.sums[..results.len()]);
         read_padded(sound, self.filter.ratio.start(first) - dropped as isize, &mut self.samples);
-        self.filter.apply(first, &self.samples, &mut self.sums[..len], &mut self.results[..len]);
-        &self.results[..len]
+        self.filter.apply(first, &self.samples, sums);
+        add_parts(sums, &mut self.halves)
     }
 }

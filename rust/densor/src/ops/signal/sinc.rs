@@ -62,30 +62,65 @@ impl Filter {
         Ok(Self { ratio, origin, places, weights })
     }
 
-    /// Computes results from number `first` on. The samples begin at its start, and `sums` is scratch.
-    pub fn apply(&self, first: usize, samples: &[f32], sums: &mut [[f32; LANES]], results: &mut [f32]) {
-        let (Ratio { from, to, .. }, taps) = (self.ratio, self.ratio.taps());
-        let (places, weights) = (&self.places[..], &self.weights[..]);
-        let mut row = (first - self.origin) % to;
+    /// Sums results from number `first` on, each in [`LANES`] parts. The samples begin at its start.
+    pub fn apply(&self, first: usize, samples: &[f32], sums: &mut [[f32; LANES]]) {
+        let (weights, vectors) = (&self.weights[..], self.ratio.taps() / LANES);
+        // A row of a known length stays in registers. These serve up to three samples for each result (`resample`).
         vectorised_once(
             #[inline(always)]
-            move || {
-                let mut cycle = -(places[row] as isize);
-                for sum in sums.iter_mut() {
-                    let samples = &samples[(cycle + places[row] as isize) as usize..][..taps];
-                    *sum = products(samples.as_chunks().0, &weights[row * (taps / LANES)..][..taps / LANES]);
-                    row += 1;
-                    if row == to {
-                        row = 0;
-                        cycle += from as isize;
-                    }
-                }
-                for (result, [a, b, c, d, e, f, g, h]) in results.iter_mut().zip(&*sums) {
-                    *result = ((a + b) + (c + d)) + ((e + f) + (g + h));
-                }
+            move || match vectors {
+                2 => self.apply_rows(first, samples, sums, |row| weights.as_chunks::<2>().0[row]),
+                3 => self.apply_rows(first, samples, sums, |row| weights.as_chunks::<3>().0[row]),
+                4 => self.apply_rows(first, samples, sums, |row| weights.as_chunks::<4>().0[row]),
+                5 => self.apply_rows(first, samples, sums, |row| weights.as_chunks::<5>().0[row]),
+                _ => self.apply_rows(first, samples, sums, |row| &weights[row * vectors..][..vectors]),
             },
         );
     }
+
+    /// Takes each row once, through all the cycles.
+    #[inline(always)]
+    fn apply_rows<Row: AsRef<[[f32; LANES]]>>(
+        &self,
+        first: usize,
+        samples: &[f32],
+        sums: &mut [[f32; LANES]],
+        weights_of: impl Fn(usize) -> Row,
+    ) {
+        let (Ratio { from, to, .. }, places) = (self.ratio, &self.places[..]);
+        let first_row = (first - self.origin) % to;
+        for first_sum in 0..to.min(sums.len()) {
+            let (row, cycle) = (first_row + first_sum).checked_sub(to).map_or((first_row + first_sum, 0), |row| (row, from));
+            let weights = weights_of(row);
+            let taps = weights.as_ref().len() * LANES;
+            let mut start = cycle + places[row] as usize - places[first_row] as usize;
+            let mut sum = first_sum;
+            while sum < sums.len() {
+                sums[sum] = products(samples[start..start + taps].as_chunks().0, weights.as_ref());
+                start += from;
+                sum += to;
+            }
+        }
+    }
+}
+
+/// Adds up the parts of each sum, neighbours first. `scratch` has half their room, and gets the results.
+///
+/// Three passes over pairs take half the time of one over eights, which needs a transposition (`resample`).
+pub fn add_parts<'a>(sums: &mut [[f32; LANES]], scratch: &'a mut [f32]) -> &'a [f32] {
+    let len = sums.len();
+    let parts = sums.as_flattened_mut();
+    add_pairs(parts, &mut scratch[..4 * len]);
+    add_pairs(scratch, &mut parts[..2 * len]);
+    add_pairs(parts, &mut scratch[..len]);
+    &scratch[..len]
+}
+
+fn add_pairs(pairs: &[f32], sums: &mut [f32]) {
+    vectorised_once(
+        #[inline(always)]
+        move || sums.iter_mut().zip(pairs.as_chunks().0).for_each(|(sum, [a, b])| *sum = a + b),
+    );
 }
 
 /// How far each sample from `first` on is from a phase, in zeros of the sinc.
