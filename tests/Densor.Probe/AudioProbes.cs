@@ -28,6 +28,15 @@ internal static class AudioProbes
         return (bytes >> 20, (Peak() - before) >> 20);
     }
 
+    /// <summary>The MB of a sound file's result, and by which the peak memory grew.</summary>
+    public static string LoadAt16Kilohertz(string path)
+    {
+        Run(seconds: 30);
+        long before = Peak();
+        long bytes = AudioFile.Load(path, 16000).Length * sizeof(float);
+        return $"{bytes >> 20} {(Peak() - before) >> 20}";
+    }
+
     private static long Peak()
     {
         using var process = Process.GetCurrentProcess();

@@ -21,6 +21,9 @@ try
             (long tensors, long growth) = AudioProbes.AnHour();
             Console.WriteLine($"{tensors} {growth}");
             return 0;
+        case ["audio-file", string path]:
+            Console.WriteLine(AudioProbes.LoadAt16Kilohertz(path));
+            return 0;
         case ["out-of-memory"]:
             Console.WriteLine(Exhaustion.Report());
             return 0;
@@ -28,7 +31,7 @@ try
             WatchPool();
             return 0;
         default:
-            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | out-of-memory | pool");
+            Console.Error.WriteLine("usage: Densor.Probe conformance FILE... | settings | audio-bits | audio-hour | audio-file FILE | out-of-memory | pool");
             return 2;
     }
 }

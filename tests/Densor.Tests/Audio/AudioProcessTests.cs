@@ -14,11 +14,23 @@ public sealed class AudioProcessTests
 
     [Fact]
     [Trait("Speed", "Slow")]
-    public void AnHourOfSound_TakesTheMemoryOfItsTensors()
+    public void AnHourOfSound_TakesTheMemoryOfItsTensors() => Assert.InRange(GrowthOverResults("audio-hour"), 0.9, 1.05);
+
+    /// <summary>Ten minutes of stereo at 44,100 Hz, whose own samples are 5.5 times the result.</summary>
+    [Fact]
+    [Trait("Speed", "Slow")]
+    public void ALongMp3_IsMixedAndResampledAsItIsDecoded()
     {
-        (int code, string text) = RunProgram("Densor.Probe", ["audio-hour"]);
+        using var scratch = new Scratch();
+        File.WriteAllBytes(scratch["long.mp3"], [.. Enumerable.Repeat(File.ReadAllBytes(Sounds.PathOf("length-2000.mp3")), 7700).SelectMany(bytes => bytes)]);
+        Assert.InRange(GrowthOverResults("audio-file", scratch["long.mp3"]), 0.5, 2.2);
+    }
+
+    private static double GrowthOverResults(params string[] arguments)
+    {
+        (int code, string text) = RunProgram("Densor.Probe", arguments);
         Assert.True(code == 0, text);
         double[] megabytes = [.. text.Split(' ').Select(number => double.Parse(number, CultureInfo.InvariantCulture))];
-        Assert.InRange(megabytes[1] / megabytes[0], 0.9, 1.05);
+        return megabytes[1] / megabytes[0];
     }
 }
