@@ -1,25 +1,42 @@
 """Audio features, resampling, sampling and noise, in the ways that torchaudio, transformers and PyTorch spell them."""
 
+from collections.abc import Callable
 from typing import Any
 
+import soundfile
 import torch
 import torchaudio
 import transformers
 from spellings import PYTORCH, Array, Spellings, own
 
-TORCHAUDIO, TRANSFORMERS = "torchaudio", "transformers"
+SOUNDFILE, TORCHAUDIO, TRANSFORMERS = "soundfile", "torchaudio", "transformers"
 
 
-def whisper(x: Array) -> Spellings:
-    extractor, (t,) = transformers.WhisperFeatureExtractor(), own(x)
-    window, filters = torch.hann_window(400), torch.from_numpy(extractor.mel_filters).float().T.contiguous()
+def whisper_by_hand() -> Callable[[Any], Any]:
+    filters = torch.from_numpy(transformers.WhisperFeatureExtractor().mel_filters).float().T.contiguous()
+    window = torch.hann_window(400)
 
-    def by_hand() -> Any:
+    def features(t: Any) -> Any:
         spectrum = torch.stft(t, 400, 160, window=window, return_complex=True)[:, :-1]
         logs = (filters @ spectrum.real.square().addcmul_(spectrum.imag, spectrum.imag)).clamp_(min=1e-10).log10_()
         return logs.clamp_(min=logs.max() - 8).add_(4).div_(4)
 
-    return [(TRANSFORMERS, lambda: extractor(x, sampling_rate=16000).input_features[0]), (PYTORCH, by_hand)]
+    return features
+
+
+def whisper(x: Array) -> Spellings:
+    extractor, by_hand, (t,) = transformers.WhisperFeatureExtractor(), whisper_by_hand(), own(x)
+    return [(TRANSFORMERS, lambda: extractor(x, sampling_rate=16000).input_features[0]), (PYTORCH, lambda: by_hand(t))]
+
+
+def file_to_input(path: str) -> Spellings:
+    features, transform = whisper_by_hand(), torchaudio.transforms.Resample(soundfile.info(path).samplerate, 16000)
+
+    def run() -> Any:
+        left, right = torch.from_numpy(soundfile.read(path, dtype="float32")[0]).unbind(1)
+        return features(transform((left + right).div_(2)))
+
+    return [(SOUNDFILE, run)]
 
 
 def fbank(x: Array) -> Spellings:
