@@ -3,7 +3,7 @@ using Densor.Native;
 namespace Densor.Audio;
 
 /// <summary>Reads WAV, FLAC, AIFF, MP3, Ogg Vorbis and M4A files with soundfile's samples, and writes WAV.</summary>
-/// <remarks>The format is told by the contents. A stream need not seek. It is read from its position to its end, and stays open.</remarks>
+/// <remarks>The format is told by the contents. A stream need not seek. The file runs from its position to its end, and it stays open.</remarks>
 public static unsafe class AudioFile
 {
     /// <summary>The mean of a file's channels, resampled as by <see cref="Waves.Resample(Tensor{float}, int, int)"/>: <c>[samples]</c>, with full scale at 1.</summary>
