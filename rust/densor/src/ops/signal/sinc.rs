@@ -90,7 +90,8 @@ impl Filter {
         let (Ratio { from, to, .. }, places) = (self.ratio, &self.places[..]);
         let first_row = (first - self.origin) % to;
         for first_sum in 0..to.min(sums.len()) {
-            let (row, cycle) = (first_row + first_sum).checked_sub(to).map_or((first_row + first_sum, 0), |row| (row, from));
+            let (row, cycle) =
+                (first_row + first_sum).checked_sub(to).map_or((first_row + first_sum, 0), |row| (row, from));
             let weights = weights_of(row);
             let taps = weights.as_ref().len() * LANES;
             let mut start = cycle + places[row] as usize - places[first_row] as usize;
