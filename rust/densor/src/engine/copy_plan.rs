@@ -1,9 +1,7 @@
 //! Chooses the tiles of a copy, and goes through them.
 
-use super::large_transpose::copy_tile;
-use super::rectangle::RectangleCopy;
 use super::staging::Staging;
-use crate::cpu::{LINE, STREAMS, pool};
+use crate::cpu::{LINE, STREAMS, pool, prefetch_far};
 use crate::layout::{Axis, Extent, Loops, Tiling, even_part};
 use crate::memory::{Block, Plane, View, ViewMut};
 use crate::tuning::{
@@ -19,7 +17,7 @@ struct Plan {
     tile: Extent,
     /// The operand whose memory the tiles follow: 0 for the destination, or 1 for the source.
     leader: usize,
-    /// Whether it is a large transpose, whose tiles each ask for the lines of the next.
+    /// Whether each tile asks for the lines of the next, which lie in too many short runs for the hardware to follow.
     prefetches: bool,
 }
 
@@ -44,20 +42,19 @@ pub unsafe fn copy_apart(source: &View, destination: &ViewMut, mut staging: Stag
     let Plan { staging, tile, leader, prefetches } = Plan::new(&tiling, planes([0; 2]), staging);
     let tiles = tiling.tiles(tile, leader);
     pool::split(tiles.count(), tiling.bytes(), |range| {
-        let copy = |number: usize| {
+        for number in range.clone() {
             let (offsets, extent) = tiles.get(number);
             let [to, from] = planes(offsets);
-            RectangleCopy { from, to, extent }
-        };
-        for number in range.clone() {
-            let tile = copy(number);
-            // SAFETY: tiles lie within the views, and fit a block wherever one is needed.
-            unsafe {
-                match prefetches {
-                    true => copy_tile(tile, copy((number + 1).min(range.end - 1)), tiling.width(), staging.streams),
-                    false => staging.carry(tile.from, tile.to, tile.extent),
+            if prefetches && number + 1 < range.end {
+                let (offsets, Extent { rows, cols }) = tiles.get(number + 1);
+                let [to, from] = planes(offsets);
+                (0..cols).for_each(|col| prefetch_far(from.element(0, col), rows * tiling.width()));
+                if !staging.streams {
+                    (0..rows).for_each(|row| prefetch_far(to.element(row, 0), cols * tiling.width()));
                 }
             }
+            // SAFETY: tiles lie within the views, and fit a block wherever one is needed.
+            unsafe { staging.carry(from, to, extent) };
         }
         staging.fence();
         Ok(())

@@ -11,7 +11,6 @@ mod copy_plan;
 mod gemm;
 mod gemm_crates;
 mod kernel;
-mod large_transpose;
 pub mod lines;
 mod matrix;
 mod mostly;

@@ -86,8 +86,5 @@ pub const DENSE_MASK: usize = 48;
 /// Elements up to which a program runs without a plan (`small-broadcast`, `small-expression`).
 pub const SMALL_PROGRAM_ELEMS: usize = 256;
 
-/// The columns of a large transpose's tile that are copied between two rounds of prefetching (`reverse-2048`).
-pub const TRANSPOSE_STRIP_COLS: usize = 32;
-
 /// Bytes read and written from which an element-wise loop prefetches its operands (`mask-fill`, `clamp-32m`).
 pub const PREFETCH_BYTES: usize = 8 << 20;
