@@ -11,7 +11,7 @@ public class ProcessTests
         Assert.StartsWith("5 ", Settings(("DENSOR_THREADS", ""), ("DOTNET_PROCESSOR_COUNT", "5")).Text);
         Assert.Matches("sse2|neon", Settings(("DENSOR_SIMD", "sse2")).Text);
         Assert.Matches("avx2|sse2|neon", Settings(("DENSOR_SIMD", "avx2")).Text);
-        Assert.Equal(Avx512BW.VL.IsSupported, Settings(("DENSOR_SIMD", "avx512")).Text.EndsWith(" avx512\n", StringComparison.Ordinal));
+        Assert.Equal(Avx512BW.VL.IsSupported, Settings(("DENSOR_SIMD", "")).Text.EndsWith(" avx512\n", StringComparison.Ordinal));
         Assert.Contains("DENSOR_THREADS is \"0\", but must be", Settings(("DENSOR_THREADS", "0")).Text);
         Assert.Contains("DENSOR_SIMD is \"fast\", but must be", Settings(("DENSOR_SIMD", "fast")).Text);
         Assert.Throws<ArgumentOutOfRangeException>(() => TensorRuntime.MaxThreads = 0);

@@ -17,11 +17,6 @@ pub const BASELINE_NAME: &str = "neon";
 /// Whether [`Isa::stream_32`] is more than a plain store.
 pub const STREAMS: bool = false;
 
-/// The level to use unless `DENSOR_SIMD` names one.
-pub fn default_cap() -> Level {
-    Level::Baseline
-}
-
 pub fn best_level() -> Level {
     Level::Baseline
 }

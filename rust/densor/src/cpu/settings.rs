@@ -21,7 +21,7 @@ pub fn start(cores: Option<NonZeroUsize>) -> Result<()> {
     let cap = setting("DENSOR_SIMD", "scalar, sse2, neon, avx2 or avx512", Level::parse)?;
     STARTED.call_once(|| {
         set_max_threads(threads);
-        super::simd::choose_level(cap.unwrap_or_else(super::simd::default_cap));
+        super::simd::choose_level(cap.unwrap_or(Level::Avx512));
     });
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::x86 as arch;
 use crate::math::Fma;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-pub use arch::{STREAMS, default_cap, prefetch, stream_fence};
+pub use arch::{STREAMS, prefetch, stream_fence};
 
 impl Level {
     pub fn name(self) -> &'static str {

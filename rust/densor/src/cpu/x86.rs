@@ -34,12 +34,6 @@ pub fn best_level() -> Level {
     }
 }
 
-/// The level to use unless `DENSOR_SIMD` names one. No kernel needs VBMI2, but the CPUs that lack it slow their clock
-/// for 512-bit vectors.
-pub fn default_cap() -> Level {
-    if is_x86_feature_detected!("avx512vbmi2") { Level::Avx512 } else { Level::Avx2 }
-}
-
 #[target_feature(enable = "avx2,fma,f16c,bmi1,popcnt")]
 pub unsafe fn with_avx2<K: RawKernel>(kernel: K) -> K::Output {
     unsafe { kernel.run::<Avx<false>>() }

@@ -71,27 +71,24 @@ pub enum Arithmetic {
     Between,
 }
 
-/// The [`Kernel`] for a rule on one to three values. `widest` asks for an AVX-512 build too.
+/// The [`Kernel`] for a rule on one to three values.
 macro_rules! rule {
     (|$a:ident: $A:ty| $($rest:tt)+) => { $crate::engine::rule!(|$a: $A, _b: (), _c: ()| $($rest)+) };
     (|$a:ident: $A:ty, $b:ident: $B:ty| $($rest:tt)+) => { $crate::engine::rule!(|$a: $A, $b: $B, _c: ()| $($rest)+) };
     (|$a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty| $rule:expr) => {
-        $crate::engine::Kernel::new::<false, _, _, _, _, _>(#[inline(always)] |$a: $A, $b: $B, $c: $C| $rule)
-    };
-    (|$a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty| $rule:expr, widest) => {
-        $crate::engine::Kernel::new::<true, _, _, _, _, _>(#[inline(always)] |$a: $A, $b: $B, $c: $C| $rule)
+        $crate::engine::Kernel::new(#[inline(always)] |$a: $A, $b: $B, $c: $C| $rule)
     };
 }
 pub(crate) use rule;
 
 impl Kernel {
     /// `rule` captures nothing.
-    pub fn new<const WIDEST: bool, A: Number, B: Argument, C: Argument, Out: Number, Rule>(_rule: Rule) -> Self
+    pub fn new<A: Number, B: Argument, C: Argument, Out: Number, Rule>(_rule: Rule) -> Self
     where
         Rule: Fn(A, B, C) -> Out + Copy,
     {
         // SAFETY: the caller vouches for the run, and a `Rule` has been seen.
-        let run: Loop = |run| unsafe { dispatch(Sweep::<_, _, WIDEST>(run, conjure::<Rule>(), PhantomData)) };
+        let run: Loop = |run| unsafe { dispatch(Sweep(run, conjure::<Rule>(), PhantomData)) };
         Self { run, inputs: [A::KIND, B::KIND, C::KIND], result: Out::DTYPE, arithmetic: None }
     }
 
@@ -141,16 +138,14 @@ pub unsafe fn conjure<F: Copy>() -> F {
     unsafe { std::mem::zeroed() }
 }
 
-/// The loop over a run.
-struct Sweep<'a, Rule, Inputs, const WIDEST: bool>(&'a Run, Rule, PhantomData<Inputs>);
+/// The loop over a run. Memory limits it, so it gains nothing from AVX-512.
+struct Sweep<'a, Rule, Inputs>(&'a Run, Rule, PhantomData<Inputs>);
 
-impl<A: Number, B: Copy, C: Copy, Out: Number, Rule, const WIDEST: bool> RawKernel
-    for Sweep<'_, Rule, (A, B, C), WIDEST>
+impl<A: Number, B: Copy, C: Copy, Out: Number, Rule> RawKernel for Sweep<'_, Rule, (A, B, C)>
 where
     Rule: Fn(A, B, C) -> Out,
 {
     type Output = ();
-    const WIDEST: bool = WIDEST;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
@@ -191,8 +186,8 @@ const fn has_vectors<S: Isa, A: Number, Out: Number>() -> bool {
 const fn long_block<S: Isa, A, Out>() -> usize {
     match (size_of::<A>(), size_of::<Out>(), S::LEVEL) {
         (_, _, Level::Baseline) => 16,
-        (1, 1, _) | (2, 2, Level::Avx512) | (4, 4, Level::Avx512) => LONGEST_BLOCK,
-        (2, 2, _) | (8, 8, Level::Avx512) => 64,
+        (1, 1, _) => LONGEST_BLOCK,
+        (2, 2, _) => 64,
         _ => 32,
     }
 }

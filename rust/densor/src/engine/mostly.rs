@@ -33,6 +33,7 @@ where
     Exact: Fn(T, B) -> T,
 {
     type Output = ();
+    const WIDEST: bool = true;
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {

@@ -29,10 +29,10 @@ pub fn clamp(call: &Call) -> Result<Step> {
         }
         // The compiler would leave the test for a NaN bound inside the loop (`clamp-16k`).
         _ if numbers && matches!(dtype, DType::F32 | DType::F64) => {
-            with_type!(dtype, T in [F32 F64] => rule!(|x: T, min: T, max: T| between(x, min, max), widest))
+            with_type!(dtype, T in [F32 F64] => rule!(|x: T, min: T, max: T| between(x, min, max)))
                 .known_as(Arithmetic::Between)
         }
-        _ => with_type!(dtype, T => rule!(|x: T, min: T, max: T| x.clamped(min, max), widest)),
+        _ => with_type!(dtype, T => rule!(|x: T, min: T, max: T| x.clamped(min, max))),
     };
     let (least, greatest) = Scalar::ends(dtype);
     let values = [x, min.or(Some(Value::Scalar(least))), max.or(Some(Value::Scalar(greatest)))];
