@@ -1,6 +1,6 @@
 //! The loop for a rule in two phases. A block goes through each in turn, which keeps the chains of dependent steps short.
 
-use super::kernel::{Kernel, Loop, Run, conjure};
+use super::kernel::{Kernel, Loop, Run, conjure, prefetch_ahead};
 use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
 use crate::layout::{covering, parts};
 use crate::math::Fma;
@@ -57,6 +57,10 @@ impl<T: Number, First: Fn(T, Fma) -> [T; 2], Second: Fn([T; 2], Fma) -> T> Phase
         // Each `snapshot` keeps the compiler from vectorising a second time, across the turns.
         unsafe {
             for (turn, at) in covering(part.len(), N).enumerate() {
+                if N >= 32 {
+                    // Memory would idle through the other phase.
+                    prefetch_ahead::<T, N>(input, at);
+                }
                 let mut halves = [[T::default(); N]; 2];
                 for (lane, x) in input.skip::<T>(at).read::<[T; N]>().into_iter().enumerate() {
                     [halves[0][lane], halves[1][lane]] = self.1(x, S::FMA);
@@ -65,6 +69,9 @@ impl<T: Number, First: Fn(T, Fma) -> [T; 2], Second: Fn([T; 2], Fma) -> T> Phase
                 snapshot(between);
             }
             for (turn, at) in covering(part.len(), N).enumerate() {
+                if N >= 32 {
+                    prefetch_ahead::<T, N>(output, at);
+                }
                 let [mut results, others]: [[T; N]; 2] = between.skip::<[[T; N]; 2]>(turn).read();
                 for lane in 0..N {
                     results[lane] = self.2([results[lane], others[lane]], S::FMA);

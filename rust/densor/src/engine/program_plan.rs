@@ -287,8 +287,8 @@ impl<'a, const N: usize> Plan<'a, N> {
                 let (from, part, old) = (self.source(at, offsets), self.part(it.coverage, tile), staged[at]);
                 if old.from != from.at || old.part.cols != part.cols || old.part.rows < part.rows {
                     // SAFETY: the caller's promise.
-                    staged[at] =
-                        Staged { from: from.at, part, rows: unsafe { it.staging.fetch(from, part, flat, slot) } };
+                    let rows = unsafe { it.staging.fetch(from, part, flat, slot) };
+                    staged[at] = Staged { from: from.at, part, rows };
                 }
                 continue;
             };

@@ -170,7 +170,7 @@ impl<'a, T: Number> Elements<'a, T> {
                 // SAFETY: pieces of the input and the output, of one extent. `fill` checks that it fits the block.
                 unsafe {
                     write.fill(plane, extent, false, results.address(), |to| {
-                        map.run(Piece { from, to, extent, across: panel.across });
+                        map.run(Piece { from, to, extent, across: panel.across, later: [0; 2] });
                     });
                 }
             }

@@ -1,7 +1,7 @@
 //! Rules on each element and some values of its line, such as the line's maximum.
 
 use super::panels::BLOCK;
-use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
+use crate::cpu::{Isa, Ptr, RawKernel, dispatch, prefetch_far};
 use crate::layout::{Extent, covering};
 use crate::math::Fma;
 use crate::memory::{Plane, Room, snapshot};
@@ -16,6 +16,8 @@ pub struct Piece {
     pub to: Plane,
     pub extent: Extent,
     pub across: bool,
+    /// Bytes from an element of `from` to those that later passes need. A slow rule asks for them as it works.
+    pub later: [isize; 2],
 }
 
 pub trait Map<T>: Sync {
@@ -57,7 +59,7 @@ impl<T: Number, const K: usize, R: Rule<T, K>> RawKernel for (&Mapping<'_, T, K,
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let (Mapping(per_line, rule), Piece { from, to, extent, across }) = self;
+        let (Mapping(per_line, rule), Piece { from, to, extent, across, later }) = self;
         for number in 0..extent.rows {
             let (mut repeated, mut own) = ([[T::default(); LANES]; K], [Ptr::NULL; K]);
             for k in 0..K {
@@ -68,7 +70,7 @@ impl<T: Number, const K: usize, R: Rule<T, K>> RawKernel for (&Mapping<'_, T, K,
             }
             let (from, to, own_mask) =
                 (from.element(number, 0), to.element(number, 0), if across { usize::MAX } else { 0 });
-            let row = Row { from, to, len: extent.cols, own, own_mask };
+            let row = Row { from, to, len: extent.cols, own, own_mask, later };
             // SAFETY: a row of the piece, with at least as many elements as lanes.
             unsafe {
                 match row.len {
@@ -88,9 +90,18 @@ struct Row<const K: usize> {
     /// The lines' values: one for each element, or one vector for all if the mask is 0.
     own: [Ptr; K],
     own_mask: usize,
+    later: [isize; 2],
 }
 
 impl<const K: usize> Row<K> {
+    /// Asks for what a later pass needs in place of the `N` elements from number `at` on.
+    #[inline(always)]
+    fn prefetch<T, const N: usize>(&self, at: usize, pass: usize) {
+        if N > 1 {
+            prefetch_far(Ptr(self.from.skip::<T>(at).0.wrapping_offset(self.later[pass])), size_of::<[T; N]>());
+        }
+    }
+
     /// Gives `visit` each of the `N` elements from number `at` on, with its lane and its line's values.
     #[inline(always)]
     unsafe fn lanes<T: Number, const N: usize>(&self, at: usize, mut visit: impl FnMut(usize, T, [T; K])) {
@@ -147,6 +158,7 @@ impl<T: Number, const K: usize, A: Fn(T, [T; K], Fma) -> [T; 2], B: Fn([T; 2], F
         // SAFETY: every turn lies in the row, which is at most a block. The first phase reads all before the second writes.
         unsafe {
             for (turn, at) in covering(row.len, N).enumerate() {
+                row.prefetch::<T, N>(at, 0);
                 let mut halves = [[T::default(); N]; 2];
                 row.lanes::<T, N>(
                     at,
@@ -157,6 +169,7 @@ impl<T: Number, const K: usize, A: Fn(T, [T; K], Fma) -> [T; 2], B: Fn([T; 2], F
                 snapshot(between);
             }
             for (turn, at) in covering(row.len, N).enumerate() {
+                row.prefetch::<T, N>(at, 1);
                 let [mut results, others]: [[T; N]; 2] = between.skip::<[[T; N]; 2]>(turn).read();
                 for lane in 0..N {
                     results[lane] = self.1([results[lane], others[lane]], S::FMA);

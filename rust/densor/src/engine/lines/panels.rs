@@ -61,6 +61,12 @@ impl<'a> Panel<'a> {
         self.output(output).transposed().write(values, values.len());
     }
 
+    /// Bytes from an element of `lines` to its place in the first output, and in the next panel, if those lie alike.
+    pub(super) fn later(&self, lines: Matrix) -> [isize; 2] {
+        let to_output = self.operands[1].plane.at.0.addr().wrapping_sub(lines.plane.at.0.addr());
+        [to_output as isize, lines.plane.row.wrapping_mul(self.lines() as isize)]
+    }
+
     /// The elements `range` of some lines: a row for each element if across, else for each line.
     #[inline]
     pub(super) fn piece<'m>(&self, lines: Matrix<'m>, range: Range<usize>) -> Matrix<'m> {

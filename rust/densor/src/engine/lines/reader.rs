@@ -62,8 +62,9 @@ impl<'a, T: Number> Reader<'a, T> {
             assert!(extent.count() * size_of::<T>() <= Block::BYTES);
             let own = Plane::dense(self.blocks[1].address(), size_of::<T>(), extent);
             let to = kept.map_or(own, |kept| panel.piece(kept, range).plane);
+            let later = if read.is_none() && !panel.across { panel.later(lines) } else { [0; 2] };
             // SAFETY: both are contiguous rows of `T`, of this extent.
-            unsafe { map.run(Piece { from: plane, to, extent, across: panel.across }) };
+            unsafe { map.run(Piece { from: plane, to, extent, across: panel.across, later }) };
             plane = to;
         }
         Rows { plane, extent, elements: PhantomData }

@@ -33,7 +33,7 @@ impl<T: Number, A: Number, Step: Fn(A, T) -> A> RawKernel for Scan<'_, T, A, Ste
 
     #[inline(always)]
     unsafe fn run<S: Isa>(mut self) {
-        let (Piece { from, to, extent, across }, lines) = (self.piece, self.totals.len());
+        let (Piece { from, to, extent, across, .. }, lines) = (self.piece, self.totals.len());
         // SAFETY: each call is for lines of the piece.
         unsafe {
             if across {

@@ -13,6 +13,7 @@ use crate::types::{DType, Result, Shape};
 use std::ops::Range;
 
 /// Where the offsets come from, in pieces that threads can take.
+#[expect(clippy::large_enum_variant, reason = "a call has one, on the stack")]
 enum Picks<'a> {
     Mask(&'a MaskScan),
     Positions { positions: Positions<'a>, count: usize, batch: usize },

@@ -102,12 +102,12 @@ impl<T: Addend> Fold for Sum<T> {
 
     #[inline(always)]
     fn across(totals: &mut [T::Total], reader: &mut Reader<T>, block: Range<usize>) {
-        let (count, zeros) = (totals.len(), SharedSlice::from(&T::ZEROS[..]));
+        let (count, len, zeros) = (totals.len(), block.len(), SharedSlice::from(&T::ZEROS[..]));
         let (mut room, mut lanes) = (Stacked::<T, { LANES * MOST_LINES }>::empty(), [zeros; LANES]);
-        if block.len() <= LANES {
+        if len <= LANES {
             // Each lane would hold one element. Adding zeros to it changes only the sign of a zero, which a total loses.
             let rows = reader.fetch(block.clone());
-            (0..block.len()).for_each(|lane| lanes[lane] = rows.row(lane));
+            (0..len).for_each(|lane| lanes[lane] = rows.row(lane));
         } else {
             let sums = room.fill(LANES * count, |_| T::default());
             for group in parts(block, GROUP) {
@@ -125,8 +125,33 @@ impl<T: Addend> Fold for Sum<T> {
             }
         }
         lanes.iter_mut().for_each(|lane| *lane = lane.slice(0..count));
-        for (line, total) in totals.iter_mut().enumerate() {
-            *total = total.plus(add_lanes(|lane| lanes[lane].get(line)).cast());
+        match len {
+            ..=2 => add_to(
+                totals,
+                #[inline(always)]
+                |line| lanes[0].get(line).plus(lanes[1].get(line)),
+            ),
+            3 | 4 => add_to(
+                totals,
+                #[inline(always)]
+                |line| {
+                    let pair = |first: usize| lanes[first].get(line).plus(lanes[first + 2].get(line));
+                    pair(0).plus(pair(1))
+                },
+            ),
+            _ => add_to(
+                totals,
+                #[inline(always)]
+                |line| add_lanes(|lane| lanes[lane].get(line)),
+            ),
         }
+    }
+}
+
+/// Adds each line's sum of one block to its total.
+#[inline(always)]
+fn add_to<T: Addend>(totals: &mut [T::Total], sum: impl Fn(usize) -> T) {
+    for (line, total) in totals.iter_mut().enumerate() {
+        *total = total.plus(sum(line).cast());
     }
 }

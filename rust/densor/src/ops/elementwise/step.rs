@@ -70,7 +70,8 @@ pub fn promoted(values: &[Option<Value>]) -> Result<DType> {
     for value in values {
         if let Some(Value::Elements(dtype, _)) = *value {
             let before = common.unwrap_or(dtype);
-            common = Some(before.promote(dtype).ok_or_else(|| Fault::Promotion(before, dtype))?);
+            let Some(both) = before.promote(dtype) else { return Err(Fault::Promotion(before, dtype).into()) };
+            common = Some(both);
         }
     }
     let common = common.ok_or_else(|| argument("at least one operand must be a tensor"))?;
