@@ -76,13 +76,16 @@ internal sealed class Commands(string[] patterns)
     public void Against(string folder)
     {
         const string Old = "old";
-        var other = new OtherBuild(Path.GetFullPath(folder));
+        folder = Path.GetFullPath(folder);
+        string program = typeof(Commands).Assembly.Location;
+        // A job whose calls have new signatures runs as that build's own benchmark spelled it.
+        OtherBuild ours = new(folder, program), theirs = new(folder, Path.Join(folder, Path.GetFileName(program)));
         foreach (Group group in Group.All)
         {
             List<(string, double)> ratios = [];
             _report.Table(group.Title, ["Job", "Old time over new", "Old, µs", "New, µs"], Chosen(group), workload =>
             {
-                if (other.Enter(Old, workload.Name) is not { } old)
+                if ((ours.Enter(Old, workload.Name) ?? theirs.Enter(Old, workload.Name)) is not { } old)
                 {
                     return [$"`{workload.Name}`", "not in the old build", "", ""];
                 }

@@ -3,13 +3,13 @@ using System.Runtime.Loader;
 
 namespace Densor.Benchmarks;
 
-/// <summary>A second copy of this program, bound to the Densor.dll and the native library in another folder.</summary>
-internal sealed class OtherBuild(string folder) : AssemblyLoadContext
+/// <summary>A copy of the benchmark's <paramref name="program"/>, bound to the Densor.dll and the native library in another folder.</summary>
+internal sealed class OtherBuild(string folder, string program) : AssemblyLoadContext
 {
     /// <summary>Prepares a workload on that build, unless it lacks a method that the workload calls.</summary>
     public Entrant? Enter(string peer, string workload)
     {
-        Assembly copy = LoadFromAssemblyPath(typeof(OtherBuild).Assembly.Location);
+        Assembly copy = LoadFromAssemblyPath(program);
         var prepare = copy.GetType(typeof(OtherBuild).FullName!)!.GetMethod(nameof(Prepare))!.CreateDelegate<Func<string, Func<double, double>?>>();
         return prepare(workload) is { } time ? new Entrant(peer, time) : null;
     }

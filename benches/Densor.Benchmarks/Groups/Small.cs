@@ -17,7 +17,7 @@ internal sealed class Small() : Group("small", "Calls on 16 floats", order: 5)
         new("small-argmax", "`ArgMaxAll`", () => Whole("argmax", x => x.ArgMaxAll(), x => TensorPrimitives.IndexOfMax(x))),
         new("small-new", "`x + y`; new", New),
         new("small-broadcast", "[4,4] + [4]", Broadcast),
-        new("small-expression", "a kept `x + 7.5 * (y - x)`", Expression),
+        new("small-expression", "a kept `(y - x) * 7.5 + x`", Expression),
     ];
 
     /// <summary>From 0 to 12, so that a softmax has no subnormal results.</summary>
@@ -65,7 +65,8 @@ internal sealed class Small() : Group("small", "Calls on 16 floats", order: 5)
     {
         DenseTensor<float> x = Values(Count), y = Values(Count), z = new(Count);
         (float[] first, float[] second) = (x.Backing(), y.Backing());
-        TensorExpression<float> kept = x + (7.5 * (y.Lazy() - x));
+        // Bound as it runs, so that --against can time a build whose operators have other signatures.
+        TensorExpression<float> kept = (((dynamic)y.Lazy() - x) * 7.5) + x;
         return Of("guidance", () => kept.Evaluate(z), () => z, x, y, () => Peer.Into(Peer.Numerics, z, output =>
         {
             TensorPrimitives.Subtract(second, first, output);
