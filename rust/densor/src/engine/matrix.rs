@@ -38,6 +38,20 @@ impl<'a> Matrix<'a> {
         Ok(Self { plane, extent, dtype: view.dtype()?, view: PhantomData })
     }
 
+    /// Three axes as two, if `outer` and `inner` together are contiguous. A row holds those in the order of memory, so
+    /// it begins at the last of `outer` if that runs backwards.
+    pub fn of_runs(view: &View<'a>, rows: usize, outer: usize, inner: usize) -> Result<Option<Self>> {
+        assert!(view.rank() == 3 && [0, 1, 2].iter().all(|axis| [rows, outer, inner].contains(axis)));
+        let (groups, group) = (view.dims()[outer], view.dims()[inner]);
+        if view.len() == 0 || view.stride(outer).unsigned_abs() != group || (group > 1 && view.stride(inner) != 1) {
+            return Ok(None);
+        }
+        let lowest = view.step(outer).min(0) * (groups - 1) as isize;
+        let plane = view.plane(lowest, view.step(rows), view.item().size() as isize);
+        let extent = Extent { rows: view.dims()[rows], cols: groups * group };
+        Ok(Some(Self { plane, extent, dtype: view.dtype()?, view: PhantomData }))
+    }
+
     /// All the elements as one row, if they are row-major without gaps.
     pub fn flat(view: &View<'a>) -> Result<Option<Self>> {
         let (plane, extent) = (view.plane(0, 0, view.item().size() as isize), Extent::row(view.len()));
@@ -50,6 +64,11 @@ impl<'a> Matrix<'a> {
 
     pub fn transposed(self) -> Self {
         Self { plane: self.plane.transposed(), extent: self.extent.transposed(), ..self }
+    }
+
+    /// The same rows, last first.
+    pub fn upside_down(self) -> Self {
+        Self { plane: self.plane.upside_down(self.extent.rows.max(1)), ..self }
     }
 
     /// Some of the rows and columns.

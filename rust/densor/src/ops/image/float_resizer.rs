@@ -4,8 +4,11 @@ use super::alpha::Alpha;
 use super::filter::Filter;
 use super::pixels::Order;
 use super::resizer::Tile;
+use super::source::Source;
 use super::taps::Axis;
+use crate::cpu::words::LINE;
 use crate::cpu::{pool, vectorised_once};
+use crate::layout::parts;
 use crate::memory::{View, try_with_capacity, zeroed};
 use crate::tuning::RESIZE_COST;
 use crate::types::Result;
@@ -15,20 +18,20 @@ use std::ops::Range;
 type Emit<'a> = dyn FnMut(usize, &[f32]) -> Result<()> + 'a;
 
 pub struct FloatResizer<'a> {
-    image: View<'a>,
-    alpha: Alpha,
+    source: Source<'a>,
     down: FloatTaps,
     across: FloatTaps,
 }
 
 impl<'a> FloatResizer<'a> {
     pub fn new(image: View<'a>, alpha: Alpha, filter: Filter, [rows, columns]: &[Axis; 2]) -> Result<Self> {
-        Ok(Self { image, alpha, down: FloatTaps::new(filter, rows)?, across: FloatTaps::new(filter, columns)? })
+        let source = Source::new(image, alpha, Order::Planar)?;
+        Ok(Self { source, down: FloatTaps::new(filter, rows)?, across: FloatTaps::new(filter, columns)? })
     }
 
     /// Shares bands that cover the kept pixels among threads. `task` writes so many bytes in all.
     pub fn split(&self, written_bytes: usize, task: &(dyn Fn(&Tile) -> Result<()> + Sync)) -> Result<()> {
-        let cost = self.down.weights.len() * self.across.span().len() * self.image.dims()[2] * RESIZE_COST;
+        let cost = self.down.weights.len() * self.source.bytes_for(self.across.span().len()) * RESIZE_COST;
         pool::split(self.down.windows.len(), cost + written_bytes, |rows| {
             task(&Tile { rows, columns: 0..self.across.windows.len() })
         })
@@ -36,17 +39,21 @@ impl<'a> FloatResizer<'a> {
 
     /// Resizes a band, from its top row down.
     pub fn run(&self, band: &Tile, emit: &mut Emit) -> Result<()> {
-        let (columns, channels) = (self.across.span(), self.alpha.channels(&self.image));
-        let mut bytes = zeroed::<u8>(columns.len() * self.image.dims()[2])?;
+        let (columns, channels) = (self.across.span(), self.source.channels());
+        let pitch = self.source.bytes_for(columns.len());
+        let mut bytes = zeroed::<u8>(LINE.min(self.down.stride) * pitch)?;
+        let mut scratch = self.source.scratch(columns.len())?;
         let mut sums = zeroed::<f32>(columns.len() * channels)?;
         let mut resized = zeroed::<f32>(band.columns.len() * channels)?;
         for row in band.rows.clone() {
             sums.fill(0.0);
             let (window, weights) = self.down.of(row);
-            for (source_row, &weight) in window.zip(weights) {
-                Order::Planar.read(&self.image, source_row, columns.clone(), &mut bytes)?;
-                self.alpha.apply(&mut bytes, columns.len());
-                add_weighed(&mut sums, &bytes, weight);
+            for (rows, weights) in parts(window, LINE).zip(weights.chunks(LINE)) {
+                let numbers: [usize; LINE] = std::array::from_fn(|i| rows.start + i);
+                self.source.read(&numbers[..rows.len()], &columns, &mut bytes, pitch, &mut scratch)?;
+                for (bytes, &weight) in bytes.chunks_exact(pitch).zip(weights) {
+                    add_weighed(&mut sums, bytes, weight);
+                }
             }
             for (from, to) in sums.chunks_exact(columns.len()).zip(resized.chunks_exact_mut(band.columns.len())) {
                 for (column, value) in to.iter_mut().enumerate() {
@@ -99,9 +106,9 @@ impl FloatTaps {
                 *distance = (f64::from(tap as f32 - centre) + 0.5) * f64::from(shrink);
             }
             filter.weigh(distances);
-            let total: f64 = distances.iter().sum();
+            let total: f32 = distances.iter().map(|&weight| weight as f32).sum();
             for (weight, unscaled) in weights.iter_mut().zip(distances) {
-                *weight = (*unscaled / total) as f32;
+                *weight = *unscaled as f32 / total;
             }
             windows.push(window);
         }

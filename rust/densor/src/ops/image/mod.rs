@@ -13,6 +13,7 @@ mod resizer;
 mod rows;
 mod sizing;
 mod slot;
+mod source;
 mod taps;
 
 pub use filter::Filter;

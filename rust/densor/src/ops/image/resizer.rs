@@ -3,6 +3,7 @@
 use super::alpha::Alpha;
 use super::passes::{Across, Down};
 use super::pixels::Order;
+use super::source::Source;
 use super::taps::{Axis, Resampling, Taps};
 use crate::cpu::words::LINE;
 use crate::cpu::{LINE as CACHE_LINE, pool, vectorised};
@@ -30,8 +31,7 @@ enum Passes {
 }
 
 pub struct Resizer<'a> {
-    image: View<'a>,
-    alpha: Alpha,
+    source: Source<'a>,
     /// Its windows count in `source_rows`.
     down: Taps,
     across: Taps,
@@ -46,7 +46,6 @@ impl<'a> Resizer<'a> {
     /// Plans to resize an image along its height and its width, which each keep a pixel or more, to rows of this order.
     /// That is planar, unless alpha is ignored.
     pub fn new(image: View<'a>, alpha: Alpha, resampling: Resampling, axes: &[Axis; 2], order: Order) -> Result<Self> {
-        assert!(alpha == Alpha::Ignored || order == Order::Planar);
         let (mut down, across) = Taps::both(resampling, axes)?;
         let [rows_lost, columns_lost] = axes.each_ref().map(|axis| axis.old as i64 - axis.new as i64);
         let down_first = match resampling {
@@ -64,8 +63,8 @@ impl<'a> Resizer<'a> {
         };
         let read_as_written = passes == Passes::DownOnly || alpha != Alpha::Ignored;
         let orders = (if read_as_written { order } else { Order::of(&image) }, order);
-        let (source_rows, channels) = (down.skip_unused()?, alpha.channels(&image));
-        Ok(Self { image, alpha, source_rows, down, across, channels, orders, passes })
+        let source = Source::new(image, alpha, orders.0)?;
+        Ok(Self { channels: source.channels(), source, source_rows: down.skip_unused()?, down, across, orders, passes })
     }
 
     /// Shares tiles that cover the kept pixels among threads. `task` writes so many bytes in all.
@@ -98,14 +97,11 @@ impl<'a> Resizer<'a> {
     pub fn run(&self, tile: &Tile, emit: &mut Emit) -> Result<()> {
         let source_columns = self.across.span(&tile.columns);
         let (source_bytes, bytes) = (source_columns.len() * self.channels, tile.columns.len() * self.channels);
-        let read_bytes = source_columns.len() * self.image.dims()[2];
-        let (source_pitch, pitch) = (pitch_for(read_bytes), pitch_for(bytes * self.across.value_bytes()));
-        let read = |rows: Range<usize>, to: &mut [u8]| {
-            self.source_rows[rows].iter().zip(to.chunks_mut(source_pitch)).try_for_each(|(&row, to)| -> Result<()> {
-                self.orders.0.read(&self.image, row, source_columns.clone(), to)?;
-                self.alpha.apply(&mut to[..read_bytes], source_columns.len());
-                Ok(())
-            })
+        let source_pitch = pitch_for(self.source.bytes_for(source_columns.len()));
+        let pitch = pitch_for(bytes * self.across.value_bytes());
+        let mut scratch = self.source.scratch(source_columns.len())?;
+        let mut read = |rows: Range<usize>, to: &mut [u8]| {
+            self.source.read(&self.source_rows[rows], &source_columns, to, source_pitch, &mut scratch)
         };
         let across_rows = if self.passes == Passes::DownOnly { 0 } else { LINE };
         let (window_pitch, resized_rows) = match self.passes {
@@ -147,13 +143,13 @@ impl<'a> Resizer<'a> {
             }),
             Passes::DownThenAcross => parts(tile.rows.clone(), LINE).try_for_each(|band| {
                 for (row, to) in band.clone().zip(rows.chunks_mut(source_pitch)) {
-                    window.resize(row, to, source_bytes, &mut &read)?;
+                    window.resize(row, to, source_bytes, &mut read)?;
                 }
                 across(rows, resized);
                 band.zip(resized.chunks(pitch)).try_for_each(|(row, resized)| emit(row, &resized[..bytes]))
             }),
             Passes::DownOnly => tile.rows.clone().try_for_each(|row| {
-                window.resize(row, resized, bytes, &mut &read)?;
+                window.resize(row, resized, bytes, &mut read)?;
                 emit(row, &resized[..bytes])
             }),
         }
