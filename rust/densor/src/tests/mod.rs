@@ -11,6 +11,8 @@ mod chains;
 mod copy;
 mod elementwise;
 mod geometry;
+mod image;
+mod image_model;
 mod index;
 mod maps;
 mod matmul;

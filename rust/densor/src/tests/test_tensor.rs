@@ -79,7 +79,7 @@ impl TestTensor {
         self
     }
 
-    fn with(mut self, elements: &ArrayD<Bits>) -> Self {
+    pub fn with(mut self, elements: &ArrayD<Bits>) -> Self {
         let (size, mut bytes) = (self.item.size(), self.initial.clone());
         for (&start, element) in self.starts().iter().zip(elements.as_standard_layout().as_slice().unwrap()) {
             bytes[start..start + size].copy_from_slice(&element.to_le_bytes()[..size]);
