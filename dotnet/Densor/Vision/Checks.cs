@@ -39,6 +39,4 @@ internal static class Checks
         return boxes.Dimensions is [_, 4] ? boxes.Borrow()
             : throw Errors.Argument($"{name} has shape {Errors.List(boxes.Dimensions)}, but boxes are [count, 4]", name);
     }
-
-    public static bool IsFloat<T>() => Tensor.Numeric<T>() is DType.F16 or DType.BF16 or DType.F32 or DType.F64;
 }
