@@ -1,6 +1,6 @@
 """Records what transformers and timm make of a model's image settings, for the tests of ImagePreprocessor.Load.
 
-A result is kept as its shape, a few of its values, and a sum of them all with random signs, which one wrong pixel moves.
+A result is kept as its shape, a few of its values, and their sum with random signs, which one wrong pixel moves.
 """
 
 import itertools
@@ -21,11 +21,10 @@ SAMPLES = 6
 LANDSCAPE, PORTRAIT = [61, 83, 3], [90, 59, 3]
 PHOTOS = [LANDSCAPE, PORTRAIT, [48, 48, 1], [37, 41, 4], [9, 70, 2], [2, 3, 3]]
 
-CLASSES = (
-    "Beit Bit Blip ChineseCLIP CLIP ConditionalDetr ConvNext DeformableDetr DeiT Detr DINOv3ViT DPT GroundingDino "
-    "Llava Mask2Former MobileNetV1 MobileNetV2 MobileViT OwlViT Pvt RTDetr Sam Sam2 Sam3 Segformer Siglip Swin2SR ViT "
-    "Yolos"
-).split(" ")
+CLASSES = ["Beit", "Bit", "ConvNext", "DeiT", "DINOv3ViT", "MobileNetV1", "MobileNetV2", "MobileViT", "Pvt", "ViT"]
+CLASSES += ["Blip", "ChineseCLIP", "CLIP", "Llava", "Siglip"]
+CLASSES += ["Detr", "ConditionalDetr", "DeformableDetr", "GroundingDino", "OwlViT", "RTDetr", "Yolos"]
+CLASSES += ["DPT", "Mask2Former", "Sam", "Sam2", "Sam3", "Segformer", "Swin2SR"]
 
 
 def square(side: int) -> Case:
@@ -139,7 +138,8 @@ def processors() -> Iterator[Case]:
     for config in ONE_CHANNEL:
         yield one_by_one(files_of(config), [[30, 41, 1]], to_rgb=False)
     # Far from the origin, a position that is rounded otherwise than in PyTorch moves a float's weights.
-    yield one_by_one(files_of(named("DINOv3ViT", size=[7, 333], resample=3)), [[20, 4001, 3], [1999, 30, 3]])
+    yield one_by_one(files_of(named("DINOv3ViT", size=[7, 333], resample=3)), [[20, 4001, 3]])
+    yield one_by_one(files_of(named("DINOv3ViT", size=[333, 7])), [[1999, 30, 3]])
 
 
 def batches() -> Iterator[Case]:

@@ -8,13 +8,17 @@ namespace Densor.Tests.Vision;
 /// <summary>The answers that tests/reference/vision.py recorded, and the inputs that it gave the libraries.</summary>
 internal static class Recorded
 {
-    private static readonly ILookup<string, JsonNode> All =
-        File.ReadLines(InCheckout("tests/reference/vision.jsonl")).Select(line => JsonNode.Parse(line)!).ToLookup(it => it.Get<string>("kind"));
+    private static readonly ILookup<string, JsonNode> All = Read("vision");
 
-    public static IEnumerable<JsonNode> Cases(string kind)
+    /// <summary>The cases that a script of tests/reference recorded, by their kind.</summary>
+    public static ILookup<string, JsonNode> Read(string script) =>
+        File.ReadLines(InCheckout($"tests/reference/{script}.jsonl")).Select(line => JsonNode.Parse(line)!).ToLookup(it => it.Get<string>("kind"));
+
+    public static IEnumerable<JsonNode> Cases(string kind, ILookup<string, JsonNode>? among = null)
     {
-        Assert.NotEmpty(All[kind]);
-        return All[kind];
+        IEnumerable<JsonNode> cases = (among ?? All)[kind];
+        Assert.NotEmpty(cases);
+        return cases;
     }
 
     public static T Get<T>(this JsonNode node, string key) => node[key].Deserialize<T>()!;

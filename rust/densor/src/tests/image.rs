@@ -31,11 +31,13 @@ fn any_size(rng: &mut Rng) -> [usize; 2] {
 /// Noise in any layout, a third of them turned as a camera's are. Some of it is black or white, so that filters overshoot.
 fn any_image(rng: &mut Rng, [height, width]: [usize; 2]) -> (TestTensor, Image) {
     let dims = [height, width, rng.usize(1..=4)];
-    let mut bits = ArrayD::from_shape_fn(&dims[..], |_| Bits::from(if rng.u8(..4) == 0 { 255 * rng.u8(..2) } else { rng.u8(..) }));
+    let mut bits =
+        ArrayD::from_shape_fn(&dims[..], |_| Bits::from(if rng.u8(..4) == 0 { 255 * rng.u8(..2) } else { rng.u8(..) }));
     // An alpha of nothing but zeros would be refused.
     bits[&[0, 0, dims[2] - 1][..]] |= 1;
     let tensor = if rng.u8(..3) == 0 {
-        let strides = vec![pick(rng, &[1, -1]) * dims[2] as isize, pick(rng, &[1, -1]) * (dims[2] * height) as isize, 1];
+        let strides =
+            vec![pick(rng, &[1, -1]) * dims[2] as isize, pick(rng, &[1, -1]) * (dims[2] * height) as isize, 1];
         TestTensor::laid_out(rng, Item::Number(DType::U8), &dims, strides).with(&bits)
     } else {
         TestTensor::holding(rng, DType::U8, &bits)
@@ -69,14 +71,24 @@ fn any_plan(rng: &mut Rng, one_size: bool) -> Plan {
     };
     // Only a crop about the centre is sure to keep a pixel of another.
     let crops = match any_crop() {
-        Some(first @ Crop { anchor: Anchor::Centre, .. }) => [Some(first), any_crop().filter(|it| it.anchor == first.anchor)],
+        Some(first @ Crop { anchor: Anchor::Centre, .. }) => {
+            [Some(first), any_crop().filter(|it| it.anchor == first.anchor)]
+        }
         first => [first, Option::None],
     };
     let rule = if one_size { SizeRule::Exactly } else { pick(rng, &[SizeRule::Unchanged, SizeRule::Within]) };
-    let padding = pick(rng, if one_size { &[None, CentredToMultiple, MirroredPastMultiple] } else { &[ToSize, ToLargest] });
+    let padding =
+        pick(rng, if one_size { &[None, CentredToMultiple, MirroredPastMultiple] } else { &[ToSize, ToLargest] });
     let resampling = any_resampling(rng);
     Plan {
-        sizing: Sizing { rule, size: any_size(rng), shortest_edge: 0, longest_edge: 0, multiple: 1, rounding: Rounding::Nearest },
+        sizing: Sizing {
+            rule,
+            size: any_size(rng),
+            shortest_edge: 0,
+            longest_edge: 0,
+            multiple: 1,
+            rounding: Rounding::Nearest,
+        },
         resampling,
         resizes_floats: matches!(resampling, Resampling::Torch(_)) && rng.bool(),
         crops,
@@ -117,7 +129,11 @@ fn a_batch_is_the_models_steps_for_each_image() {
         at_every_setting(|| {
             image::preprocess(&plan, &views, result.view_mut().into()).unwrap();
             result.check(bits.get_or_insert_with(|| {
-                result.values().iter().zip(&expected).for_each(|(x, y)| assert!((x.float() - y).abs() < 2e-4, "{x:?}, not {y}"));
+                result
+                    .values()
+                    .iter()
+                    .zip(&expected)
+                    .for_each(|(x, y)| assert!((x.float() - y).abs() < 2e-4, "{x:?}, not {y}"));
                 result.elements()
             }));
         });

@@ -47,11 +47,17 @@ fn pass(image: Image, axis: usize, new: usize, resampling: Resampling, on_floats
         Resampling::Torch(filter) | Resampling::Pillow(filter) => {
             let taps = antialiased(filter, old, new);
             let largest = taps.iter().flatten().fold(0.0, |most, tap| tap.1.max(most));
-            let fits = |bits: &i32| resampling == Resampling::Pillow(filter) || 0.5 + largest * 2f64.powi(*bits) < 32768.0;
+            let fits =
+                |bits: &i32| resampling == Resampling::Pillow(filter) || 0.5 + largest * 2f64.powi(*bits) < 32768.0;
             let unit = 2f64.powi((1..=22).rev().find(fits).unwrap());
             along(&image, axis, new, |pixel, line| {
-                let sum = |fixed: &dyn Fn(f64) -> f64| taps[pixel].iter().map(|&(at, by)| line(at) * fixed(by)).sum::<f64>();
-                if on_floats { sum(&|by| by) } else { (sum(&|by| (by * unit).round()) / unit + 0.5).floor().clamp(0.0, 255.0) }
+                let sum =
+                    |fixed: &dyn Fn(f64) -> f64| taps[pixel].iter().map(|&(at, by)| line(at) * fixed(by)).sum::<f64>();
+                if on_floats {
+                    sum(&|by| by)
+                } else {
+                    (sum(&|by| (by * unit).round()) / unit + 0.5).floor().clamp(0.0, 255.0)
+                }
             })
         }
         _ => along(&image, axis, new, |pixel, line| {
@@ -137,7 +143,15 @@ fn cropped(image: Image, crop: &Crop, fill: [u8; 3]) -> Image {
 pub fn preprocess(plan: &Plan, image: &Image, resized: [usize; 2], batch: [usize; 2]) -> Image {
     let on_white = with_alpha(image, |colour, alpha| ((colour * alpha + 255.0 * (255.0 - alpha)) / 255.0).round());
     let (height, width, channels) = image.dim();
-    let colour = |c: usize| if channels < 3 { 0 } else if plan.bgr { 2 - c } else { c };
+    let colour = |c: usize| {
+        if channels < 3 {
+            0
+        } else if plan.bgr {
+            2 - c
+        } else {
+            c
+        }
+    };
     let rgb = Image::from_shape_fn((height, width, 3), |(y, x, c)| on_white[[y, x, colour(c)]]);
 
     let resized = resize_channels(rgb, resized, plan.resampling, plan.resizes_floats);
@@ -150,9 +164,12 @@ pub fn preprocess(plan: &Plan, image: &Image, resized: [usize; 2], batch: [usize
             let old = image.shape()[axis];
             along(&image, axis, batch[axis], |at, line| line((0..old).chain((0..old).rev()).cycle().nth(at).unwrap()))
         }),
-        Padding::CentredToMultiple => {
-            window(&framed, [0, 1].map(|axis| (framed.shape()[axis] as isize - batch[axis] as isize) / 2), batch, |_| 0.0)
-        }
+        Padding::CentredToMultiple => window(
+            &framed,
+            [0, 1].map(|axis| (framed.shape()[axis] as isize - batch[axis] as isize) / 2),
+            batch,
+            |_| 0.0,
+        ),
         Padding::None | Padding::ToSize | Padding::ToLargest => window(&framed, [0, 0], batch, |_| 0.0),
     }
 }

@@ -42,7 +42,14 @@ impl<'a> Source<'a> {
     }
 
     /// Stores some columns of these rising rows, `pitch` apart.
-    pub fn read(&self, rows: &[usize], columns: &Range<usize>, to: &mut [u8], pitch: usize, scratch: &mut [u8]) -> Result<()> {
+    pub fn read(
+        &self,
+        rows: &[usize],
+        columns: &Range<usize>,
+        to: &mut [u8],
+        pitch: usize,
+        scratch: &mut [u8],
+    ) -> Result<()> {
         let bytes = self.bytes_for(columns.len());
         let mut held = 0..0;
         for (&row, to) in rows.iter().zip(to.chunks_mut(pitch)) {
