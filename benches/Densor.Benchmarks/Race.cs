@@ -1,3 +1,5 @@
+using System.Runtime;
+
 namespace Densor.Benchmarks;
 
 /// <summary>Each peer's time on a workload, in seconds.</summary>
@@ -13,7 +15,7 @@ internal sealed record Outcome(Workload Workload, Dictionary<string, double> Tim
 
 internal static class Race
 {
-    private const int Rounds = 5;
+    private const int Rounds = 5, MostWarmUps = 6;
     private const double SpellSeconds = 0.03, WarmUpSeconds = 0.25;
 
     /// <summary>Checks that every peer gives Densor's result, then times them all.</summary>
@@ -46,12 +48,14 @@ internal static class Race
         return new Outcome(workload, Medians([.. compiled, .. inPython]));
     }
 
-    /// <summary>Gives the JIT compiler time to optimise the entrants' code.</summary>
+    /// <summary>Runs the entrants until the JIT compiler, which optimises in stages and after a delay, has been quiet for a whole turn.</summary>
     public static void WarmUp(Entrant[] entrants)
     {
-        for (int turn = 0; turn < 2 * entrants.Length; turn++)
+        long compiled = -1;
+        for (int turn = 0; turn < MostWarmUps && compiled != JitInfo.GetCompiledMethodCount(); turn++)
         {
-            entrants[turn % entrants.Length].Time(WarmUpSeconds / entrants.Length);
+            compiled = JitInfo.GetCompiledMethodCount();
+            Array.ForEach(entrants, entrant => entrant.Time(WarmUpSeconds / entrants.Length));
         }
     }
 
