@@ -7,14 +7,19 @@ using Transcribe;
 
 if (args is not ([_] or [_, "--model", _]) || args[0] is "" or "-h" or "--help")
 {
-    Console.Error.WriteLine("usage: Transcribe FILE.wav [--model FOLDER]");
+    Console.Error.WriteLine("usage: Transcribe FILE [--model FOLDER]");
     return 2;
 }
 
 try
 {
-    (Tensor<float> samples, int rate) = Wav.Read(args[0]);
-    Tensor<float>[] clips = samples.Resample(rate, Whisper.SampleRate).Split(Whisper.ClipLength);
+    DenseTensor<float> sound = AudioFile.Load(args[0], Whisper.SampleRate);
+    if (sound.Length == 0 || !sound.IsFinite().AllTrue())
+    {
+        throw new InvalidDataException($"{args[0]} has {(sound.Length == 0 ? "no samples" : "samples that are NaN or infinite")}");
+    }
+
+    Tensor<float>[] clips = sound.SplitAtPauses(Whisper.ClipLength);
 
     using var whisper = new Whisper(args is [_, _, string folder] ? folder : await Whisper.DownloadAsync());
     var lines = new List<string>();
@@ -29,7 +34,7 @@ try
     lines.ForEach(Console.WriteLine);
     return 0;
 }
-catch (Exception failure) when (failure is IOException or InvalidDataException or UnauthorizedAccessException or ArgumentException or OnnxRuntimeException)
+catch (Exception failure) when (failure is IOException or InvalidDataException or NotSupportedException or UnauthorizedAccessException or ArgumentException or OnnxRuntimeException)
 {
     Console.Error.WriteLine($"error: {failure.Message.ReplaceLineEndings(" ")}");
     return 1;

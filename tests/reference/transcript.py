@@ -1,6 +1,6 @@
 """Decodes speech.wav greedily with Whisper-tiny, and records the tokens in transcript.json.
 
-usage: transcript.py MODEL_FOLDER [FILE.wav]. With a 16-bit file of your own, it prints that file's tokens instead.
+usage: transcript.py MODEL_FOLDER [FILE.wav]. With a 16-bit file of up to 30 s, it prints that one's tokens instead.
 speech.wav is "The weather is very nice today.", synthesised by Piper with its voice en_US-ljspeech-medium.
 """
 
@@ -55,6 +55,6 @@ def decode(folder: Path, clip: torch.Tensor) -> list[int]:
 if __name__ == "__main__":
     model = Path(sys.argv[1])
     if len(sys.argv) > 2:
-        print([decode(model, clip) for clip in read(Path(sys.argv[2])).split(30 * RATE)])
+        print(decode(model, read(Path(sys.argv[2]))))
     else:
         (HERE / "transcript.json").write_text(json.dumps(decode(model, read(HERE / "speech.wav"))) + "\n")

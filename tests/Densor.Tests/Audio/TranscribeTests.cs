@@ -1,114 +1,77 @@
-using System.Text;
 using System.Text.Json;
 using Densor.Audio;
 using Transcribe;
+using Onnx = Microsoft.ML.OnnxRuntime.Tensors.TensorElementType;
 
 namespace Densor.Tests;
 
 public sealed class TranscribeTests : IDisposable
 {
-    private static readonly float[] Left = [0, 0.5f, -1, 0.25f, -0.125f], Right = [0.5f, 0.5f, -1, -0.25f, 0];
+    private const int Rate = Whisper.SampleRate;
 
     private readonly Scratch _scratch = new();
 
     public void Dispose() => _scratch.Dispose();
 
     [Theory]
-    [InlineData(1, 8)]
-    [InlineData(1, 16)]
-    [InlineData(1, 24)]
-    [InlineData(1, 32)]
-    [InlineData(3, 32)]
-    [InlineData(3, 64)]
-    public void Wav_ReadsEachKindOfSample(int encoding, int bits)
+    [InlineData(448, new long[] { 5, 10, 7, 1, 2, 4, 8, 3, 6 })]
+    [InlineData(6, new long[] { 5, 10 })]
+    public void Decoding_StopsAtTheEndOfTheTextOrAtTheGreatestLength(int maxLength, long[] expected)
     {
-        byte[] Encode(float value) => (encoding, bits) switch
-        {
-            (3, 32) => BitConverter.GetBytes(value),
-            (3, _) => BitConverter.GetBytes((double)value),
-            (_, 8) => [(byte)((value * 128) + 128)],
-            _ => BitConverter.GetBytes((int)(value * 2147483648.0))[^(bits / 8)..],
-        };
-        byte[] extensible = [.. Format(0xFFFE, 2, bits), 22, 0, (byte)bits, 0, 3, 0, 0, 0, (byte)encoding, .. new byte[15]];
-        byte[] stereo = [.. Left.Zip(Right).SelectMany(pair => Encode(pair.First).Concat(Encode(pair.Second)))];
-
-        Holds(Read(Riff(Chunk("fmt ", Format(encoding, 1, bits)), Chunk("data", [.. Left.SelectMany(Encode)]))), [5], Left);
-        Holds(Read(Riff(Chunk("JUNK", [1, 2, 3]), Chunk("fmt ", extensible), Chunk("fact", [5, 0, 0, 0]), Chunk("data", stereo), Chunk("LIST", new byte[99]))), [5], 0.25f, 0.5f, -1, 0, -0.0625f);
+        WriteTinyWhisper(maxLength);
+        using var whisper = new Whisper(_scratch.Folder);
+        Assert.Equal(expected, whisper.Tokens(new DenseTensor<float>(Rate)));
     }
 
     [Fact]
-    public void Wav_ReadsFilesWhoseSizesAreUnfinished()
+    public void TheProgram_PrintsALineForEachClip()
     {
-        byte[] format = Chunk("fmt ", Format(1, 1, 16)), samples = [0, 64, 0, 128];
-        foreach (uint size in new uint[] { 0, 1000, 0x7FFFF000, uint.MaxValue })
-        {
-            Holds(Read([.. "RIFF"u8, .. BitConverter.GetBytes(size), .. "WAVE"u8, .. format, .. "data"u8, .. BitConverter.GetBytes(size), .. samples, 7]), [2], 0.5f, -1);
-        }
-
-        byte[] unknown = [255, 255, 255, 255], sizes = Chunk("ds64", [.. new byte[8], 4, .. new byte[19]]);
-        Holds(Read([.. "RF64"u8, .. unknown, .. "WAVE"u8, .. sizes, .. format, .. "data"u8, .. unknown, .. samples, .. Chunk("LIST", [])]), [2], 0.5f, -1);
+        WriteTinyWhisper(maxLength: 6);
+        AudioFile.Save(_scratch["long.wav"], new DenseTensor<float>(31 * Rate), Rate);
+        Assert.Equal((0, "fk\nfk\nTranscribing: done\n"), RunProgram("Transcribe", ["long.wav", "--model", "."], _scratch.Folder));
     }
 
     [Fact]
-    public void Wav_SaysWhyAFileIsNoUse()
+    public void TheProgram_SaysWhyAFileIsNoUse()
     {
-        byte[] data = Chunk("data", new byte[8]), format = Chunk("fmt ", Format(1, 1, 16)), good = Riff(format, data);
-        Refused<InvalidDataException>("does not start with RIFF", () => Read("ID3 and some music"u8.ToArray()));
-        Refused<InvalidDataException>("mu-law", () => Read(Riff(Chunk("fmt ", Format(7, 1, 8)), data)));
-        Refused<InvalidDataException>("no channels", () => Read(Riff(Chunk("fmt ", Format(1, 0, 16)), data)));
-        Refused<InvalidDataException>("0 Hz", () => Read(Riff(Chunk("fmt ", Format(1, 1, 16, rate: 0)), data)));
-        Refused<InvalidDataException>("floats of 16 bits", () => Read(Riff(Chunk("fmt ", Format(3, 1, 16)), data)));
-        Refused<InvalidDataException>("no fmt chunk", () => Read(Riff(data)));
-        Refused<InvalidDataException>("no samples", () => Read(Riff(format, Chunk("data", []), Chunk("LIST", [1, 2]))));
-        Refused<InvalidDataException>("NaN", () => Read(Riff(Chunk("fmt ", Format(3, 1, 32)), Chunk("data", BitConverter.GetBytes(float.NaN)))));
-        Assert.All(Enumerable.Range(0, 46), length => Refused<InvalidDataException>("no usable WAV", () => Read(good[..length])));
-
-        (int code, string text) = RunProgram("Transcribe", [_scratch["sound.wav"]]);
-        Assert.Equal((1, $"error: {_scratch["sound.wav"]} is no usable WAV file: it has no samples\n"), (code, text));
+        AudioFile.Save(_scratch["empty.wav"], new DenseTensor<float>(0), Rate);
+        Assert.Equal((1, "error: empty.wav has no samples\n"), RunProgram("Transcribe", ["empty.wav"], _scratch.Folder));
     }
 
     [Fact]
-    [Trait("Speed", "Slow")]
-    public async Task Speech_GivesPythonsTokens_AndALineForEach30Seconds()
+    [Trait("Needs", "Models")]
+    public async Task Speech_GivesPythonsTokens_AndIsNotCutInAWord()
     {
-        string folder = await ModelOrSkip();
-        (DenseTensor<float> speech, int rate) = Wav.Read(InCheckout("tests/reference/speech.wav"));
+        string folder = await Whisper.DownloadAsync();
+        DenseTensor<float> speech = AudioFile.Load(InCheckout("tests/reference/speech.wav"), Rate);
         using (var whisper = new Whisper(folder))
         {
-            Assert.Equal(JsonSerializer.Deserialize<long[]>(File.ReadAllText(InCheckout("tests/reference/transcript.json"))), whisper.Tokens(speech.Resample(rate, 16000)));
+            Assert.Equal(JsonSerializer.Deserialize<long[]>(File.ReadAllText(InCheckout("tests/reference/transcript.json"))), whisper.Tokens(speech));
         }
 
-        DenseTensor<float> twice = Tensor.Concat<float>([speech, new DenseTensor<float>((30 * rate) - (int)speech.Length), speech]);
-        File.WriteAllBytes(_scratch["long.wav"], Riff(Chunk("fmt ", Format(3, 1, 32, rate)), Chunk("data", twice.Reinterpret<byte>().ToArray())));
+        // The second sentence lies across the 30th second.
+        AudioFile.Save(_scratch["long.wav"], Tensor.Concat<float>([speech, new DenseTensor<float>((29 * Rate) - (int)speech.Length), speech]), Rate);
         (int code, string text) = RunProgram("Transcribe", [_scratch["long.wav"], "--model", folder]);
         Assert.Equal((0, "The weather is very nice today.\nThe weather is very nice today.\nTranscribing: done\n"), (code, text));
     }
 
-    private static async Task<string> ModelOrSkip()
+    /// <summary>
+    /// Each token is the sum of those before, modulo 13, and reads as that letter of the alphabet. After the start, 3, the language
+    /// is therefore 3, and the prompt adds up to 18.
+    /// </summary>
+    private void WriteTinyWhisper(int maxLength)
     {
-        try
-        {
-            return await Whisper.DownloadAsync();
-        }
-        catch (IOException failure)
-        {
-            Assert.Skip($"The model cannot be had: {failure.Message}");
-            throw;
-        }
-    }
-
-    private static byte[] Chunk(string name, byte[] body) => [.. Encoding.ASCII.GetBytes(name), .. BitConverter.GetBytes(body.Length), .. body, .. new byte[body.Length % 2]];
-
-    private static byte[] Riff(params byte[][] chunks) => Chunk("RIFF", [.. "WAVE"u8, .. chunks.SelectMany(chunk => chunk)]);
-
-    private static byte[] Format(int encoding, int channels, int bits, int rate = 8000) =>
-        [.. new[] { encoding | (channels << 16), rate, rate * channels * bits / 8, (channels * bits / 8) | (bits << 16) }.SelectMany(BitConverter.GetBytes)];
-
-    private DenseTensor<float> Read(byte[] file)
-    {
-        File.WriteAllBytes(_scratch["sound.wav"], file);
-        (DenseTensor<float> samples, int rate) = Wav.Read(_scratch["sound.wav"]);
-        Assert.Equal(8000, rate);
-        return samples;
+        OnnxModel encoder = new OnnxModel().Input("input_features", Onnx.Float, "batch 80 3000").Constant("frames", 2)
+            .Node("last_hidden_state = ReduceMean input_features frames").Output("last_hidden_state", Onnx.Float);
+        Directory.CreateDirectory(_scratch["onnx"]);
+        File.WriteAllBytes(_scratch["onnx/encoder_model.onnx"], encoder.ToBytes());
+        File.WriteAllBytes(_scratch["onnx/decoder_model_merged.onnx"], TinyDecoder.Merged(13).ToBytes());
+        File.WriteAllText(_scratch["vocab.json"], JsonSerializer.Serialize(Enumerable.Range(0, 13).ToDictionary(id => (char)('a' + id))));
+        File.WriteAllText(_scratch["generation_config.json"], $$"""
+            {
+                "decoder_start_token_id": 3, "lang_to_id": { "en": 2, "fr": 3 }, "task_to_id": { "transcribe": 4 }, "no_timestamps_token_id": 8,
+                "eos_token_id": 12, "max_length": {{maxLength}}, "suppress_tokens": [11], "begin_suppress_tokens": [12]
+            }
+            """);
     }
 }
