@@ -13,15 +13,6 @@ internal static unsafe class LentFiles
     /// <summary>A call that takes several files says which of them its error is about.</summary>
     public delegate TResult NativeCall<TResult>(FileList* files, nuint* atFault);
 
-    public static TResult Lend<TResult>(ReadOnlySpan<byte> file, NativeCall<TResult> call)
-    {
-        fixed (byte* start = file)
-        {
-            using Stream stream = file.IsEmpty ? new MemoryStream() : new UnmanagedMemoryStream(start, file.Length);
-            return Lend([LentFile.Reading(stream)], call);
-        }
-    }
-
     public static TResult Lend<TResult>(LentFile[] files, NativeCall<TResult> call)
     {
         using var handle = new GCHandle<LentFile[]>(files);

@@ -23,7 +23,7 @@ public static unsafe class ImageFile
 
     /// <inheritdoc cref="Load(string, ColorMode, long)"/>
     public static DenseTensor<byte> Load(ReadOnlySpan<byte> bytes, ColorMode mode = ColorMode.Rgb, long maxPixels = Constants.MaxPixels) =>
-        LentFiles.Lend(bytes, Pixels(mode, maxPixels));
+        SpanStream.Read(bytes, stream => Load(stream, mode, maxPixels));
 
     /// <summary>
     /// Reads the numbers that a PNG or TIFF file stores, such as 16-bit depths or a palette's indices, unscaled and turned
@@ -38,7 +38,7 @@ public static unsafe class ImageFile
     public static DenseTensor<ushort> LoadRaw(Stream stream) => LentFiles.Lend([LentFile.Reading(stream)], Numbers);
 
     /// <inheritdoc cref="LoadRaw(string)"/>
-    public static DenseTensor<ushort> LoadRaw(ReadOnlySpan<byte> bytes) => LentFiles.Lend(bytes, Numbers);
+    public static DenseTensor<ushort> LoadRaw(ReadOnlySpan<byte> bytes) => SpanStream.Read(bytes, LoadRaw);
 
     /// <summary>The size of what <see cref="Load(string, ColorMode, long)"/> gives, from the file's header. No pixel is decoded.</summary>
     /// <exception cref="InvalidDataException">The file is no image, or its header is damaged.</exception>
@@ -50,7 +50,7 @@ public static unsafe class ImageFile
     public static (int Height, int Width) Size(Stream stream) => LentFiles.Lend([LentFile.Reading(stream)], Sides);
 
     /// <inheritdoc cref="Size(string)"/>
-    public static (int Height, int Width) Size(ReadOnlySpan<byte> bytes) => LentFiles.Lend(bytes, Sides);
+    public static (int Height, int Width) Size(ReadOnlySpan<byte> bytes) => SpanStream.Read(bytes, Size);
 
     /// <summary>Writes an image in the format that the path's extension names. If that fails, a regular file that was there stays as it was.</summary>
     /// <param name="path">It ends in .png, .jpg, .jpeg or .webp, in any case.</param>

@@ -57,9 +57,10 @@ impl Header {
         self.format.damaged(format_args!("it is too short for the {} pixels that it claims", self.sides()))
     }
 
-    pub(super) fn check_pixels(&self, max_pixels: u64) -> Result<()> {
+    /// Refuses an image of more pixels.
+    pub fn within(self, max_pixels: u64) -> Result<Self> {
         if self.pixels() <= max_pixels {
-            return Ok(());
+            return Ok(self);
         }
         let (sides, pixels) = (self.sides(), self.pixels());
         Err(Error::InvalidData(format!("the image has {sides} = {pixels} pixels, and maxPixels is {max_pixels}")))

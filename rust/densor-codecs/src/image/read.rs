@@ -38,14 +38,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Prepares to read the file that has this header.
-    pub fn new(file: &'a dyn File, header: Header, target: Target, max_pixels: u64) -> Result<Self> {
+    pub fn new(file: &'a dyn File, header: Header, target: Target) -> Result<Self> {
         let format = header.format;
         if target == Target::Numbers && !matches!(format, Format::Png | Format::Tiff) {
             return Err(Error::Unsupported(format!(
                 "LoadRaw reads PNG and TIFF, and this file is {format}; call Load"
             )));
         }
-        header.check_pixels(max_pixels)?;
         let mut decoder = open(file, header)?;
         let result_bytes = header.pixels().saturating_mul(decoder.samples.channels_of(target) as u64);
         if result_bytes > CHEAP_BYTES && !file.has(result_bytes / USUAL_EXPANSION) {

@@ -71,8 +71,8 @@ pub unsafe fn densor_image_load_raw(file: *const FileList, result: *const Output
 unsafe fn load(file: *const FileList, target: Target, max_pixels: u64, result: *const Output) -> Result<()> {
     let (files, output) = unsafe { (LentFiles::read(file)?, read::output(result)?) };
     let file = files.open(0);
-    let header = image::read_header(&file).map_err(from_codec)?;
-    let reader = Reader::new(&file, header, target, max_pixels).map_err(from_codec)?;
+    let header = image::read_header(&file).and_then(|header| header.within(max_pixels)).map_err(from_codec)?;
+    let reader = Reader::new(&file, header, target).map_err(from_codec)?;
 
     let raw::Output::New(..) = output else { return Err(malformed("a destination for a file's pixels")) };
     let dtype = if target == Target::Numbers { DType::U16 } else { DType::U8 };
