@@ -17,7 +17,7 @@ public sealed class Classifier(string folder) : IDisposable
     /// <summary>The likeliest labels of an image file, best first.</summary>
     public (string Label, float Probability)[] Top(string path, int count = 5)
     {
-        DenseTensor<float> logits = _session.Run<float>(_preprocessor.Run(ImageFile.Load(path)));
+        DenseTensor<float> logits = _session.Run<float>(_preprocessor.RunFile(path));
         if (logits.Dimensions is not [1, int classes])
         {
             throw new InvalidDataException($"the model gives shape [{string.Join(", ", logits.Dimensions.ToArray())}], not a classifier's [1, classes]");

@@ -5,7 +5,7 @@ namespace Densor.Benchmarks.Workloads;
 /// <summary>Work on images, maps and boxes. The peers get the same values in row-major order.</summary>
 internal static class Pictures
 {
-    private static readonly float[] Mean = [0.485f, 0.456f, 0.406f], Std = [0.229f, 0.224f, 0.225f];
+    public static readonly float[] Mean = [0.485f, 0.456f, 0.406f], Std = [0.229f, 0.224f, 0.225f];
 
     public static DenseTensor<byte> Photo(int height, int width, int channels = 3)
     {

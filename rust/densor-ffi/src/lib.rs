@@ -41,6 +41,7 @@ pub fn inventory() -> RustInventory {
         exports::list::register,
         exports::maps::register,
         exports::matmul::register,
+        exports::preprocess_files::register,
         exports::runtime::register,
         exports::shapes::register,
         exports::sound_files::register,

@@ -1,6 +1,6 @@
 //! JPEG, by `zune-jpeg`.
 
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Simd};
 use super::format::Format::Jpeg;
 use super::header::Header;
 use super::orientation::{EXIF_PREFIX, orientation_in_exif, orientation_in_xmp};
@@ -58,9 +58,9 @@ fn next_segment(cursor: &mut Cursor) -> Option<(u8, u64)> {
     }
 }
 
-pub fn decoder(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
+pub fn decoder(file: &dyn File, header: Header, simd: Simd) -> Result<Decoder<'_>> {
     header.check_length(file, header.pixels() / MOST_PIXELS_PER_BYTE)?;
-    let mut frame = Frame::open(file, Transform::Undo)?;
+    let mut frame = Frame::open(file, Transform::Undo, simd)?;
     header.check_size(frame.size)?;
     let model = match frame.channels {
         1 => Model::Gray,
@@ -89,10 +89,11 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn open(file: &'a dyn File, transform: Transform) -> Result<Self> {
+    pub fn open(file: &'a dyn File, transform: Transform, simd: Simd) -> Result<Self> {
+        let any_size = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+        let options = any_size.set_use_unsafe(simd == Simd::Allowed);
         // Some cameras leave stray bytes between the headers, which do no harm. In the scans only strict mode refuses
         // missing data, where the other fills in grey.
-        let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(file), options.set_strict_mode(false));
         decoder.decode_headers().map_err(refused)?;
         let (info, stored) = decoder.info().zip(decoder.input_colorspace()).ok_or_else(|| Jpeg.cut_short())?;

@@ -19,6 +19,7 @@ mod webp;
 mod write;
 
 pub(crate) use format::Format;
+pub use decoder::Simd;
 pub use header::Header;
 pub use read::{Reader, read_header};
 pub use samples::{ColorMode, Target};

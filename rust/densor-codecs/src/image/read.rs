@@ -1,6 +1,6 @@
 //! Reads an image of any format, in bands of rows that are converted and turned while they are in cache.
 
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Simd};
 use super::format::Format;
 use super::header::Header;
 use super::orientation::Orientation;
@@ -38,18 +38,18 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Prepares to read the file that has this header.
-    pub fn new(file: &'a dyn File, header: Header, target: Target) -> Result<Self> {
+    pub fn new(file: &'a dyn File, header: Header, target: Target, simd: Simd) -> Result<Self> {
         let format = header.format;
         if target == Target::Numbers && !matches!(format, Format::Png | Format::Tiff) {
             return Err(Error::Unsupported(format!(
                 "LoadRaw reads PNG and TIFF, and this file is {format}; call Load"
             )));
         }
-        let mut decoder = open(file, header)?;
+        let mut decoder = open(file, header, simd)?;
         let result_bytes = header.pixels().saturating_mul(decoder.samples.channels_of(target) as u64);
         if result_bytes > CHEAP_BYTES && !file.has(result_bytes / USUAL_EXPANSION) {
             rehearse(decoder, header)?;
-            decoder = open(file, header)?;
+            decoder = open(file, header, simd)?;
         }
         Ok(Self { header, target, decoder })
     }
@@ -102,14 +102,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn open(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
+fn open(file: &dyn File, header: Header, simd: Simd) -> Result<Decoder<'_>> {
     contained(header.format, || match header.format {
-        Format::Jpeg => jpeg::decoder(file, header),
+        Format::Jpeg => jpeg::decoder(file, header, simd),
         Format::Png => png::decoder(file, header),
         Format::WebP => webp::decoder(file, header),
         Format::Bmp => bmp::decoder(file, header),
         Format::Gif => gif::decoder(file, header),
-        Format::Tiff => tiff::decoder(file, header),
+        Format::Tiff => tiff::decoder(file, header, simd),
     })
 }
 

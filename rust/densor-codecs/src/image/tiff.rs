@@ -1,6 +1,6 @@
 //! The first image of a TIFF file. `tiff` unpacks its strips or tiles, and is left to interpret nothing.
 
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Simd};
 use super::directory::Directory;
 use super::format::Format::Tiff;
 use super::header::Header;
@@ -37,6 +37,8 @@ const IMAGE_TAGS: RangeInclusive<u16> = 256..=532;
 
 // Values of `COMPRESSION`.
 const UNCOMPRESSED: u64 = 1;
+const FAX_RUNS: u64 = 2;
+const FAX_GROUP_3: u64 = 3;
 const FAX_GROUP_4: u64 = 4;
 const LZW: u64 = 5;
 const JPEG: u64 = 7;
@@ -59,7 +61,7 @@ pub fn header(file: &dyn File) -> Result<Header> {
     Header::new(Tiff, height, width, tags.number(ORIENTATION_TAG).or_else(in_xmp))
 }
 
-pub fn decoder(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
+pub fn decoder(file: &dyn File, header: Header, simd: Simd) -> Result<Decoder<'_>> {
     let tags = directory(file)?;
     let compression = tags.number(COMPRESSION).unwrap_or(UNCOMPRESSED);
     let samples = samples(&tags, compression)?;
@@ -72,6 +74,7 @@ pub fn decoder(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
         JPEG if samples.bits == 8 => jpeg::MOST_PIXELS_PER_BYTE * samples.channels as u64,
         // A row takes at least a bit.
         FAX_GROUP_4 if samples.bits == 1 && header.width <= u16::MAX.into() => 8 * pitch as u64,
+        FAX_RUNS | FAX_GROUP_3 => return Err(Tiff.lacks("Group 3 fax compression")),
         other => return Err(Tiff.lacks(format_args!("{}-bit samples in compression {other}", samples.bits))),
     };
     // With many channels, even a few pixels are costly.
@@ -80,7 +83,7 @@ pub fn decoder(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
         return Err(header.too_short());
     }
 
-    let mut chunks = Chunks::open(file, tags, &samples, header)?;
+    let mut chunks = Chunks::open(file, tags, &samples, header, simd)?;
     Ok(Decoder { samples, band_rows: chunks.height.min(header.height), read: Box::new(move |rows| chunks.read(rows)) })
 }
 
@@ -106,6 +109,7 @@ fn samples(tags: &Directory, compression: u64) -> Result<Samples> {
         WHITE_IS_ZERO | BLACK_IS_ZERO => Model::Gray,
         RGB => Model::Rgb,
         Y_CB_CR if compression == JPEG && tags.number(PLANAR) != Some(2) => Model::Rgb,
+        Y_CB_CR => return Err(Tiff.lacks("YCbCr samples outside JPEG")),
         PALETTE if bits <= 8 => palette(tags)?,
         CMYK => Model::Cmyk,
         other => return Err(Tiff.lacks(format_args!("photometric interpretation {other}"))),
@@ -142,6 +146,7 @@ struct Chunks<'a> {
     decoder: tiff::decoder::Decoder<Cursor<'a>>,
     header: Header,
     holds_jpeg: bool,
+    simd: Simd,
     /// Of a chunk that no edge cuts.
     height: usize,
     width: usize,
@@ -153,7 +158,7 @@ struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    fn open(file: &'a dyn File, tags: Directory<'a>, samples: &Samples, header: Header) -> Result<Self> {
+    fn open(file: &'a dyn File, tags: Directory<'a>, samples: &Samples, header: Header, simd: Simd) -> Result<Self> {
         // The decoder allocates by these counts.
         let mut long = tags.entries.iter().filter(|entry| IMAGE_TAGS.contains(&entry.tag) && entry.count > 1 << 10);
         if let Some(entry) = long.find(|entry| !file.has(entry.count)) {
@@ -177,7 +182,7 @@ impl<'a> Chunks<'a> {
             return Err(Tiff.damaged("its tags contradict each other"));
         }
         let holds_jpeg = tags.number(COMPRESSION) == Some(JPEG);
-        Ok(Self { file, tags, decoder, header, holds_jpeg, height, width, planes, pixel_bits, band: 0 })
+        Ok(Self { file, tags, decoder, header, holds_jpeg, simd, height, width, planes, pixel_bits, band: 0 })
     }
 
     fn read(&mut self, rows: &mut [u8]) -> Result<()> {
@@ -239,7 +244,7 @@ impl<'a> Chunks<'a> {
 
         let transform =
             if self.tags.number(PHOTOMETRIC) == Some(Y_CB_CR) { Transform::Undo } else { Transform::Ignore };
-        let mut frame = Frame::open(&stream, transform)?;
+        let mut frame = Frame::open(&stream, transform, self.simd)?;
         let (frame_width, frame_height) = (frame.size.0 as usize, frame.size.1 as usize);
         let fits = (width..=self.width).contains(&frame_width) && (height..=self.height).contains(&frame_height);
         let possible = (frame_width * frame_height) as u64 / jpeg::MOST_PIXELS_PER_BYTE <= length;

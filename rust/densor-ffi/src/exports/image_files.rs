@@ -9,7 +9,8 @@ use crate::status::{Status, guard};
 use densor::Result;
 use densor::raw::ops::image::ImageRows;
 use densor::raw::{self, DType};
-use densor_codecs::image::{self, Encoding, Picture, Reader, Target};
+use densor_codecs::File;
+use densor_codecs::image::{self, Encoding, Header, Picture, Reader, Simd, Target};
 use interoptopus::ffi;
 
 listing!(densor_image_size, densor_image_load, densor_image_load_raw, densor_image_save; ColorMode, ImageFileFormat; MAX_PIXELS);
@@ -72,7 +73,7 @@ unsafe fn load(file: *const FileList, target: Target, max_pixels: u64, result: *
     let (files, output) = unsafe { (LentFiles::read(file)?, read::output(result)?) };
     let file = files.open(0);
     let header = image::read_header(&file).and_then(|header| header.within(max_pixels)).map_err(from_codec)?;
-    let reader = Reader::new(&file, header, target).map_err(from_codec)?;
+    let reader = reader(&file, header, target)?;
 
     let raw::Output::New(..) = output else { return Err(malformed("a destination for a file's pixels")) };
     let dtype = if target == Target::Numbers { DType::U16 } else { DType::U8 };
@@ -80,6 +81,12 @@ unsafe fn load(file: *const FileList, target: Target, max_pixels: u64, result: *
     // A new tensor is row-major, and nobody else can reach it yet, so the decoder may have it as a slice.
     let pixels = unsafe { items_mut(std::ptr::with_exposed_provenance_mut(bytes.start), bytes.len()) }?;
     reader.read(pixels).map_err(from_codec)
+}
+
+/// Prepares to decode a file, at the kernels' SIMD level.
+pub fn reader(file: &dyn File, header: Header, target: Target) -> Result<Reader<'_>> {
+    let simd = if matches!(densor::simd_level()?, "scalar" | "sse2") { Simd::Forbidden } else { Simd::Allowed };
+    Reader::new(file, header, target, simd).map_err(from_codec)
 }
 
 /// Encodes an image.

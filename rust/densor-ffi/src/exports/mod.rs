@@ -20,6 +20,7 @@ pub mod index;
 pub mod list;
 pub mod maps;
 pub mod matmul;
+pub mod preprocess_files;
 pub mod runtime;
 pub mod shapes;
 pub mod sound_files;
