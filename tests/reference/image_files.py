@@ -82,9 +82,13 @@ def jpegs() -> Iterator[Case]:
         noisy = Image.fromarray(noise(SIZE, 3).astype(np.uint8))
         yield Case(f"jpeg noise at quality {quality}", saved(noisy, "JPEG", quality=quality))
     yield Case("jpeg restarts", saved(picture("RGB", TALL), "JPEG", restart_marker_blocks=1))
-    yield Case("jpeg progressive restarts", saved(picture("RGB", TALL), "JPEG", progressive=True, restart_marker_blocks=2))
+    yield Case(
+        "jpeg progressive restarts", saved(picture("RGB", TALL), "JPEG", progressive=True, restart_marker_blocks=2)
+    )
     yield Case("jpeg stored as RGB", saved(picture("RGB"), "JPEG", keep_rgb=True))
-    yield Case("jpeg with a second picture", saved(picture("RGB"), "MPO", save_all=True, append_images=[picture("RGB")]))
+    yield Case(
+        "jpeg with a second picture", saved(picture("RGB"), "MPO", save_all=True, append_images=[picture("RGB")])
+    )
     yield Case("jpeg stray bytes", saved(picture("RGB"), "JPEG").replace(b"\xff\xdb", bytes(9) + b"\xff\xff\xdb", 1))
 
     colour, inks = numbers_of(picture("RGB", (70, 35))), numbers_of(picture("CMYK", TALL))
@@ -112,9 +116,13 @@ def pngs() -> Iterator[Case]:
             yield Case(title, write.png(samples, bits, kind, interlaced, palette), samples)
             if kind in (0, 2, 3) and size != (1, 1) and not interlaced:
                 samples[::2, ::3] = key = samples[0, 0].copy()
-                transparency = chunk(b"tRNS", bytes([0, 99, 255, 7][: 1 << bits]) if palette else key.astype(">u2").tobytes())
+                transparency = chunk(
+                    b"tRNS", bytes([0, 99, 255, 7][: 1 << bits]) if palette else key.astype(">u2").tobytes()
+                )
                 alpha = None if palette or bits in (1, 8) else (samples != key).any(axis=2) * 255
-                yield Case(f"{title} with tRNS", write.png(samples, bits, kind, False, palette + transparency), samples, alpha)
+                yield Case(
+                    f"{title} with tRNS", write.png(samples, bits, kind, False, palette + transparency), samples, alpha
+                )
     for mode in ("L", "RGB", "RGBA"):
         image = picture(mode, TALL)
         yield Case(f"png filtered {mode}", saved(image, "PNG"), numbers_of(image))
@@ -220,7 +228,9 @@ def turned() -> Iterator[Case]:
     yield Case("jpeg CMYK and turned", saved(picture("CMYK", TALL), "JPEG", exif=exif(8)))
 
     depths = noise((70, 2), 2, 16)
-    yield Case("png EXIF after the pixels", write.png(depths, 16, 4, after=chunk(b"eXIf", exif(6)[6:])), np.rot90(depths, -1))
+    yield Case(
+        "png EXIF after the pixels", write.png(depths, 16, 4, after=chunk(b"eXIf", exif(6)[6:])), np.rot90(depths, -1)
+    )
     profile = zlib.compress(f"\nexif\n{len(exif(6)):8}\n{exif(6).hex()}\n".encode())
     texts = {
         "EXIF as text": chunk(b"zTXt", b"Raw profile type exif\0\0" + profile),
@@ -242,7 +252,9 @@ def record(case: Case) -> dict[str, str]:
     if case.alpha is not None:
         rgba.putalpha(Image.fromarray(case.alpha.astype(np.uint8)))
     rgb = Image.alpha_composite(Image.new("RGBA", rgba.size, "white"), rgba).convert("RGB")
-    digests = {mode: digest(numbers_of(it)) for mode, it in {"Rgb": rgb, "Rgba": rgba, "Gray": rgb.convert("L")}.items()}
+    digests = {
+        mode: digest(numbers_of(it)) for mode, it in {"Rgb": rgb, "Rgba": rgba, "Gray": rgb.convert("L")}.items()
+    }
     raw = {} if case.numbers is None else {"Raw": digest(case.numbers.astype("<u2"))}
     return {"name": case.name, **digests, **raw, "file": base64.b64encode(case.file).decode()}
 

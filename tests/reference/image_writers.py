@@ -21,7 +21,9 @@ def chunk(name: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
 
 
-def png(samples: Array, bits: int, kind: int, interlaced: bool = False, before: bytes = b"", after: bytes = b"") -> bytes:
+def png(
+    samples: Array, bits: int, kind: int, interlaced: bool = False, before: bytes = b"", after: bytes = b""
+) -> bytes:
     """`before` and `after` are chunks on either side of the pixels."""
     adam7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
     passes = [samples[top::down, left::across] for top, left, down, across in adam7] if interlaced else [samples]
@@ -60,7 +62,9 @@ def block_bits(block: Array, last_dc: int) -> tuple[str, int]:
     bits, run = f"{len(digits(dc - last_dc)):04b}{digits(dc - last_dc)}", 0
     for value in acs:
         if value:
-            bits += f"{1:08b}" * (run // 16) + f"{AC_SYMBOLS.index(run % 16 << 4 | len(digits(value))):08b}{digits(value)}"
+            bits += (
+                f"{1:08b}" * (run // 16) + f"{AC_SYMBOLS.index(run % 16 << 4 | len(digits(value))):08b}{digits(value)}"
+            )
         run = 0 if value else run + 1
     return bits + f"{0:08b}" * (run > 0), dc
 
@@ -125,17 +129,23 @@ def tiff(
     offsets = list(itertools.accumulate(lengths[:-1], initial=8))
     entries = {256: [width], 257: [height], 258: [bits] * channels, 259: [8 if deflate else 1], 262: [photometric]}
     entries |= {277: [channels], 284: [1 + planar], 317: [1 + predicts], **(tags or {})}
-    entries |= {322: [tile], 323: [tile], 324: offsets, 325: lengths} if tile else {273: offsets, 278: [rows], 279: lengths}
+    entries |= (
+        {322: [tile], 323: [tile], 324: offsets, 325: lengths} if tile else {273: offsets, 278: [rows], 279: lengths}
+    )
     body, directory = b"".join(parts), struct.pack(f"{order}H", len(entries))
     for tag, values in sorted(entries.items()):
         data = struct.pack(f"{order}{len(values)}H", *values)
         place = data.ljust(4, b"\0") if len(data) <= 4 else struct.pack(f"{order}I", 8 + len(body))
         directory += struct.pack(f"{order}HHI", tag, 3, len(values)) + place
         body += data if len(data) > 4 else b""
-    return (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HI", 42, 8 + len(body)) + body + directory + bytes(4)
+    return (
+        (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HI", 42, 8 + len(body)) + body + directory + bytes(4)
+    )
 
 
-def bmp(size: Sequence[int], bits: int, data: bytes, compression: int = 0, extra: bytes = b"", header: int = 40) -> bytes:
+def bmp(
+    size: Sequence[int], bits: int, data: bytes, compression: int = 0, extra: bytes = b"", header: int = 40
+) -> bytes:
     """`extra` is the masks or the palette. A negative height puts the top row first."""
     height, width = size
     if header == 12:

@@ -4,7 +4,7 @@ using Microsoft.ML.OnnxRuntime.Tensors;
 
 namespace Densor.Tests;
 
-/// <summary>DocExamples.targets adds a test for each example. They run beside cat.npy and a model.onnx that negates a, giving y.</summary>
+/// <summary>DocExamples.targets adds a test for each example. They run beside cat.jpg, a tiny classifier in resnet-50/, and a model.onnx that negates a, giving y.</summary>
 public sealed partial class DocExamples : IDisposable
 {
     private readonly Scratch _scratch = new();
@@ -12,7 +12,6 @@ public sealed partial class DocExamples : IDisposable
 
     public DocExamples()
     {
-        File.Copy(InCheckout("samples/Quickstart/cat.npy"), _scratch["cat.npy"]);
         File.Copy(InCheckout("samples/Quickstart/cat.jpg"), _scratch["cat.jpg"]);
         ImageFiles.TinyClassifier.Write(_scratch["resnet-50"]);
         File.WriteAllBytes(_scratch["model.onnx"], OnnxModel.Of("Neg", [TensorElementType.Float], TensorElementType.Float));
