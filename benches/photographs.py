@@ -1,6 +1,6 @@
 """Writes the image files of the group `files` into a folder: python photographs.py FOLDER.
 
-Each is a wall of the sample's cat, at several sizes and with a camera's grain, so that it compresses as a photograph does.
+Each is a wall of the sample's cat, at several sizes and with grain, so that it compresses as a photograph does.
 """
 
 import sys

@@ -1620,6 +1620,38 @@ internal static unsafe class Kernels
         return (result.Result<T1>());
     }
 
+    /// <summary>Decodes and preprocesses a batch of image files. If one of them is the cause of an error, this stores its number.</summary>
+    public static void PreprocessFiles(Plan* plan, FileList* files, nuint* atFault, scoped in Borrowed result)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* resultData = &result.Data)
+        {
+            LayoutRoom resultLayout;
+            Output resultPinned;
+            result.Describe(resultData, (nint*)&resultLayout, &resultPinned);
+            status = Interop.densor_preprocess_files((nint)plan, (nint)files, (nint)atFault, (nint)(&resultPinned));
+        }
+        GC.KeepAlive(result.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
+    /// <summary>Decodes and preprocesses a batch of image files. If one of them is the cause of an error, this stores its number.</summary>
+    public static DenseTensor<T1> PreprocessFiles<T1>(Plan* plan, FileList* files, nuint* atFault, Layout likeLayout = default)
+    {
+        var result = Allocation.Of<T1>(likeLayout);
+        try
+        {
+            PreprocessFiles(plan, files, atFault, result.Borrow<T1>());
+        }
+        finally
+        {
+            result.Unpin();
+        }
+
+        return (result.Result<T1>());
+    }
+
     /// <summary>Gives the height and then the width of the input that is made of an image of this size.</summary>
     public static void PreprocessedSize(Plan* plan, int height, int width, int* size)
     {

@@ -91,12 +91,15 @@ def jpeg(samples: Array, factors: Sequence[tuple[int, int]], markers: bytes = b"
         return segment(0xDA, bytes([len(members), *(it for c in members for it in (c + 1, 0)), 0, 63, 0])) + data
 
     components = bytes(it for c, (across, down) in enumerate(factors) for it in (c + 1, across << 4 | down, 0))
-    tables = [(0x00, 4, DC_SYMBOLS), (0x10, 8, AC_SYMBOLS)]
+    tables = [
+        bytes([name, *(len(symbols) * (length == bits) for length in range(1, 17)), *symbols])
+        for name, bits, symbols in [(0x00, 4, DC_SYMBOLS), (0x10, 8, AC_SYMBOLS)]
+    ]
     return b"".join([
         b"\xff\xd8" + markers,
         segment(0xDB, bytes([0] + [QUANTUM] * 64)),
         segment(0xC0, struct.pack(">BHHB", 8, height, width, channels) + components),
-        *(segment(0xC4, bytes([name, *(len(it) * (n == size) for n in range(1, 17)), *it])) for name, size, it in tables),
+        *(segment(0xC4, table) for table in tables),
         *(scan(members) for members in ([list(range(channels))] if interleaved else [[c] for c in range(channels)])),
         b"\xff\xd9",
     ])  # fmt: skip
