@@ -20,7 +20,7 @@ public static unsafe class AudioFile
     public static DenseTensor<float> Load(Stream stream, int sampleRate) => LentFiles.Lend([LentFile.Reading(stream)], Mean(sampleRate));
 
     /// <inheritdoc cref="Load(string, int)"/>
-    public static DenseTensor<float> Load(ReadOnlySpan<byte> bytes, int sampleRate) => LentFiles.Lend(bytes, Mean(sampleRate));
+    public static DenseTensor<float> Load(ReadOnlySpan<byte> bytes, int sampleRate) => SpanStream.Read(bytes, stream => Load(stream, sampleRate));
 
     /// <summary>A file's sound as it is stored: <c>[channels, samples]</c>, with full scale at 1, and its rate in Hz.</summary>
     /// <exception cref="InvalidDataException">The file is no sound, or is damaged.</exception>
@@ -33,7 +33,7 @@ public static unsafe class AudioFile
     public static (DenseTensor<float> Waves, int SampleRate) LoadChannels(Stream stream) => LentFiles.Lend([LentFile.Reading(stream)], Channels);
 
     /// <inheritdoc cref="LoadChannels(string)"/>
-    public static (DenseTensor<float> Waves, int SampleRate) LoadChannels(ReadOnlySpan<byte> bytes) => LentFiles.Lend(bytes, Channels);
+    public static (DenseTensor<float> Waves, int SampleRate) LoadChannels(ReadOnlySpan<byte> bytes) => SpanStream.Read(bytes, LoadChannels);
 
     /// <summary>Writes a 16-bit WAV file. If that fails, a regular file that was there stays as it was.</summary>
     /// <remarks>A sample is multiplied by 32,768, rounded to the nearest, and held within -32,768 to 32,767. So a 16-bit file survives a load and a save.</remarks>

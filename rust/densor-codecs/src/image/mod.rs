@@ -18,8 +18,8 @@ mod tiff;
 mod webp;
 mod write;
 
-pub(crate) use format::Format;
 pub use decoder::Simd;
+pub(crate) use format::Format;
 pub use header::Header;
 pub use read::{Reader, read_header};
 pub use samples::{ColorMode, Target};

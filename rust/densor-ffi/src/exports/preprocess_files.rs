@@ -33,10 +33,12 @@ pub unsafe fn densor_preprocess_files(
     result: *const Output,
 ) -> Status {
     guard(|| unsafe {
-        preprocess_files(&read_plan(plan)?, &LentFiles::read(files)?, read::output(result)?).or_else(|(number, error)| {
-            give(at_fault, number.as_slice())?;
-            Err(error)
-        })
+        preprocess_files(&read_plan(plan)?, &LentFiles::read(files)?, read::output(result)?).or_else(
+            |(number, error)| {
+                give(at_fault, number.as_slice())?;
+                Err(error)
+            },
+        )
     })
 }
 
