@@ -97,6 +97,7 @@ public sealed class ImageLoadTests : IDisposable
     [InlineData("png RGB of 8 bits (1, 1) interlaced")]
     [InlineData("webp lossy RGB (13, 19)")]
     [InlineData("webp lossless RGB (13, 19)")]
+    [InlineData("webp lossless RGBA (13, 19) animated")]
     [InlineData("gif P (1, 1)")]
     [InlineData("bmp RGB (1, 1)")]
     [InlineData("bmp runs of bytes")]
@@ -111,6 +112,15 @@ public sealed class ImageLoadTests : IDisposable
             Refused<InvalidDataException>("damaged", () => ImageFile.Load(file));
             Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 1 << 20);
         }
+    }
+
+    [Fact]
+    public void AWebPFrameOfTwoSizes_IsRefused()
+    {
+        byte[] file = ImageCase.Named("webp lossy RGBA (13, 19) animated");
+        const int FrameWidth = 14;
+        file[file.AsSpan().IndexOf("ANMF"u8) + FrameWidth] -= 6;
+        Refused<InvalidDataException>("two sizes", () => ImageFile.Load(file));
     }
 
     [Fact]

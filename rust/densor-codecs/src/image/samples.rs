@@ -173,8 +173,17 @@ impl<'a> Converter<'a> {
             return map(&self.numbers, result.as_chunks_mut().0, |number| number.to_ne_bytes());
         };
         let stored_as = |mode| self.samples.are(Target::Colors(mode));
-        if stored_as(ColorMode::Gray) && mode == ColorMode::Rgb {
-            return map(stored, result.as_chunks_mut().0, |&level| [level; 3]);
+        // A JPEG file's samples skip the general way, which would take longer than decoding them.
+        let triples: &[[u8; 3]] = stored.as_chunks().0;
+        match mode {
+            ColorMode::Rgb if stored_as(ColorMode::Gray) => {
+                return map(stored, result.as_chunks_mut().0, |&level| [level; 3]);
+            }
+            ColorMode::Rgba if stored_as(ColorMode::Rgb) => {
+                return map(triples, result.as_chunks_mut().0, |&[red, green, blue]| [red, green, blue, 255]);
+            }
+            ColorMode::Gray if stored_as(ColorMode::Rgb) => return map(triples, result, |&color| luma(color)),
+            _ => {}
         }
         let colors = if stored_as(ColorMode::Rgba) {
             stored.as_chunks().0

@@ -12,6 +12,8 @@ use image_webp::WebPDecoder;
 
 /// The format has no such bound. This is several times what libwebp reaches on a picture of one colour.
 const MOST_PIXELS_PER_BYTE: u64 = 1 << 17;
+/// An animation's canvas around its first frame takes no bytes at all. Later frames are there to fill it.
+const MOST_BARE_PIXELS_PER_BYTE: u64 = 1 << 10;
 /// What the decoder and the encoder allocate for themselves, at most.
 pub const SCRATCH_BYTES_PER_PIXEL: usize = 8;
 
@@ -36,9 +38,11 @@ pub fn decoder(file: &dyn File, header: Header) -> Result<Decoder<'_>> {
     if !file.has(length(file)) {
         return Err(WebP.cut_short());
     }
-    header.check_length(file, header.pixels() / MOST_PIXELS_PER_BYTE)?;
     let mut decoder = open(file)?;
     header.check_size(decoder.dimensions())?;
+    let coded = if decoder.is_animated() { first_frame_pixels(file)? } else { header.pixels() };
+    let bare = header.pixels().saturating_sub(coded);
+    header.check_length(file, coded / MOST_PIXELS_PER_BYTE + bare / MOST_BARE_PIXELS_PER_BYTE)?;
     let samples = Samples::bytes(Model::Rgb, decoder.has_alpha());
     let read = move |rows: &mut [u8]| {
         check_available(header.pixels() as usize * SCRATCH_BYTES_PER_PIXEL)?;
@@ -52,6 +56,25 @@ fn open(file: &dyn File) -> Result<WebPDecoder<Cursor<'_>>> {
     let patch = Vec::from_iter(flags(file).map(|flags| flags & !(HAS_EXIF | HAS_XMP)));
     let file = Patched { file: Part { file, start: 0, length: length(file) }, start: FLAGS_AT, patch };
     WebPDecoder::new(Cursor::new(file)).map_err(|error| WebP.damaged(error))
+}
+
+/// The pixels in an animation's first frame. The decoder does not hold a lossy one with alpha to its stated size.
+fn first_frame_pixels(file: &dyn File) -> Result<u64> {
+    const FIRST_CHUNK: u64 = 12;
+    /// From a frame's chunk to the first chunk inside it.
+    const FRAME_HEADER_BYTES: u64 = 24;
+    let number = |at: u64, bits: u32| u64::from(file.array(at).map_or(0, u32::from_le_bytes)) & ((1u64 << bits) - 1);
+    let next = |chunk: u64| chunk + 8 + number(chunk + 4, 32).next_multiple_of(2);
+    let mut frame = FIRST_CHUNK;
+    while file.array::<4>(frame).ok_or_else(|| WebP.cut_short())? != *b"ANMF" {
+        frame = next(frame);
+    }
+    let size = [14, 17].map(|field| number(frame + field, 24) + 1);
+    let inner = frame + FRAME_HEADER_BYTES;
+    if file.array(inner) == Some(*b"ALPH") && size != [14, 16].map(|field| number(next(inner) + field, 14)) {
+        return Err(WebP.damaged("its first frame claims two sizes"));
+    }
+    Ok(size[0] * size[1])
 }
 
 /// The length that the file claims.
