@@ -75,10 +75,10 @@ cross_build_lane() {
     done
 }
 
-# begin_cross_builds PROFILE: begins all seven. The two that an emulator can run are always built as they are shipped,
-# and the others with this profile. A release build mostly uses one core, so there are two lanes.
+# begin_cross_builds RUN_PROFILE OTHERS_PROFILE: begins all seven, with one cargo profile for the two that the tests run
+# under an emulator and one for the others. A release build mostly uses one core, so there are two lanes.
 begin_cross_builds() {
     say "Building the native library for seven platforms"
-    begin cross_build_lane release "$1" linux-arm64 linux-x64 osx-arm64 osx-x64
-    begin cross_build_lane release "$1" win-x64 linux-musl-x64 win-arm64
+    begin cross_build_lane "$@" linux-arm64 linux-x64 osx-arm64 osx-x64
+    begin cross_build_lane "$@" win-x64 linux-musl-x64 win-arm64
 }

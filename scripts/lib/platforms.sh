@@ -11,23 +11,25 @@ staging=$root/artifacts/platforms
 publish_consumer() {
     consumer "$1"
     dotnet publish --verbosity quiet --output "$staging/$1" -property:AssemblyName=Densor.Tests "${@:2}"
-    cd "$staging/$1" || exit
 }
 
-# test_published COMMAND...: runs the published consumer, and then the tests on its runtime and its package's libraries.
+# test_published RID COMMAND...: runs the published consumer, and then the tests on its runtime and its package's libraries.
 test_published() {
-    local file
-    "$@" | cat
-    rm Densor.Tests.dll Densor.Tests.deps.json
+    local file folder=$staging/$1
+    shift
+    # An emulator that cannot go on tends to hang.
+    timeout --verbose 300 "$@" </dev/null | cat
+    rm "$folder"/Densor.Tests.{dll,deps.json}
     for file in "$tests_folder"/{*.dll,xunit.runner.json}; do
-        [[ -e ${file##*/} ]] || cp "$file" .
+        [[ -e $folder/${file##*/} ]] || cp "$file" "$folder"
     done
-    xunit "$@" -trait Platforms=All
+    xunit timeout --verbose 1800 "$@" -trait Platforms=All </dev/null
 }
 
 test_windows() {
     say "Running win-x64 under Wine"
-    publish_consumer win-x64 -property:UseAppHost=false
+    # Under Wine 8, .NET fails when it frees the methods that reflection emits. A second skipped or failed test hangs it.
+    publish_consumer win-x64 -property:UseAppHost=false -property:DynamicCodeSupport=false
     # Without this override Wine exits 0 after an unhandled exception.
     export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="winedbg.exe=d;mscoree=;mshtml=" LC_ALL=C.UTF-8
     trap 'wineserver --kill || true' EXIT
@@ -36,15 +38,18 @@ test_windows() {
     # Rust's standard library imports a DLL that Wine 8 lacks. A forwarder stands in for it, in this prefix alone.
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >random.def
     x86_64-w64-mingw32-gcc -shared random.def -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
-    test_published wine "$tools/dotnet-windows/dotnet/dotnet.exe" Densor.Tests.dll
+    cd "$staging/win-x64" || exit
+    test_published win-x64 wine "$tools/dotnet-windows/dotnet/dotnet.exe" Densor.Tests.dll
 }
 
 test_arm() {
     say "Running linux-arm64 under qemu"
     publish_consumer linux-arm64 --runtime linux-arm64 --self-contained
-    # Code that is written twice is emulated twice.
+    # qemu is quicker when the JIT maps its code only once.
     export DOTNET_EnableWriteXorExecute=0
-    test_published "${arm_emulator[@]}" ./Densor.Tests
+    # Without a deps.json, a self-contained program starts only from outside its folder. .NET's hashes need OpenSSL.
+    cd "$root" || exit
+    test_published linux-arm64 "${arm_emulator[@]}" -E LD_LIBRARY_PATH="$tools/openssl-arm/lib" "$staging/linux-arm64/Densor.Tests"
 }
 
 test_musl() {
@@ -63,15 +68,19 @@ test_kernels_emulated() {
 install_emulators() {
     need_debian wine wine64 qemu-user libc6-arm64-cross libstdc++6-arm64-cross musl-tools
     conda_env dotnet-windows --platform win-64 dotnet-runtime=10.0.0
+    conda_env openssl-arm --platform linux-aarch64 openssl=3
 }
 
+# test_platforms RUN_PROFILE OTHERS_PROFILE: see begin_cross_builds.
 test_platforms() {
-    # Some of these libraries are not optimised, so their packages stay out of artifacts/packages.
+    need_dotnet
+    share_compiler_server
+    # These libraries may not be optimised, so their packages stay out of artifacts/packages.
     native=$staging/native packages=$staging/packages
     rm -rf "$staging"
     install_cross_toolchain
     install_emulators
-    begin_cross_builds unoptimised
+    begin_cross_builds "$@"
     begin test_kernels_emulated aarch64
     begin test_kernels_emulated x86_64
     dotnet build tests/Densor.Tests --verbosity quiet --configuration Release -property:RunAnalyzers=false -property:DensorNativeFolder="$native"

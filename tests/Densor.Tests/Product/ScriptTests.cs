@@ -26,6 +26,27 @@ public class ScriptTests
     }
 
     [Fact]
+    public void AJobThatFails_StopsThere_AndFailsTheScriptOnceTheOthersHaveEnded()
+    {
+        (int code, string text) = Bash("""
+            source scripts/lib/jobs.sh
+            breaks() { false; echo went on; }; works() { echo "worked on $1"; }
+            begin breaks; begin works one; finish works; echo so far so good; begin works two; finish; echo the end
+            """);
+        Assert.Equal(1, code);
+        Assert.StartsWith("worked on one\n", text);
+        Assert.All(["so far so good", "worked on two", "error: failed: breaks\n"], words => Assert.Contains(words, text));
+        Assert.DoesNotMatch("went on|the end", text);
+    }
+
+    [Theory]
+    [InlineData("echo Total: 3", 0)]
+    [InlineData("echo Total: 0", 1)]
+    [InlineData("echo Total: 3; false", 1)]
+    public void ATestProgram_MustPassAndHaveRunATest(string program, int expectedCode) =>
+        Assert.Equal(expectedCode, Bash($"source scripts/lib/jobs.sh; source scripts/lib/dotnet_tests.sh; xunit sh -c '{program}'").Code);
+
+    [Fact]
     public void TheNotices_HaveTheTextsOfTheRuntimesLicences()
     {
         (int code, string text) = Bash("source scripts/lib/notices.sh; rust_notices");

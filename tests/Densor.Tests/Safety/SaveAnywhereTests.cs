@@ -3,7 +3,6 @@ using System.Runtime.InteropServices;
 namespace Densor.Tests;
 
 /// <summary>What saving keeps of a file on each system. <see cref="SaveTests"/> has the scenes that need Linux's tools.</summary>
-[Trait("Platforms", "All")]
 public sealed partial class SaveAnywhereTests : IDisposable
 {
     private readonly Scratch _scratch = new();
@@ -11,6 +10,7 @@ public sealed partial class SaveAnywhereTests : IDisposable
     public void Dispose() => _scratch.Dispose();
 
     [Theory]
+    [Trait("Platforms", "All")]
     [InlineData(2)]
     [InlineData(100_000)]
     public void HardLinks_StayOneFile(int length)
@@ -23,6 +23,7 @@ public sealed partial class SaveAnywhereTests : IDisposable
     }
 
     [Fact]
+    [Trait("Platforms", "All")]
     public void AFile_IsMadeOrReplaced_WhollyOrNotAtAll()
     {
         string path = _scratch["é 猫.npy"];
