@@ -34,6 +34,8 @@ rust_notices() {
         "$docs/COPYRIGHT-library.html" | without_repeats
     notice "LLVM's compiler-rt and libunwind: Apache-2.0, above, with this exception" "$docs/licenses/LLVM-exception.txt"
     notice "GCC's start-up code and runtime library" "$docs"/licenses/{GCC-exception-3.1,GPL-3.0-or-later}.txt
+    # The crate of these glyphs lacks their licence, which Rust has for its own fonts.
+    notice "The glyphs of Noto Sans Mono, (c) The Noto Project Authors, in noto-sans-mono-bitmap: OFL-1.1" "$docs/licenses/OFL-1.1.txt"
 }
 
 # The crates of every platform.

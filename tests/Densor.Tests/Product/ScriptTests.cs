@@ -53,7 +53,7 @@ public class ScriptTests
         Assert.SkipWhen(text.Contains("This Rust has no", StringComparison.Ordinal), "This Rust came without its licences.");
         Assert.Equal(0, code);
         Assert.All(
-            ["The Rust Project Developers", "Permission is hereby granted", "TERMS AND CONDITIONS FOR USE", "LLVM Exceptions", "GCC RUNTIME LIBRARY EXCEPTION"],
+            ["The Rust Project Developers", "Permission is hereby granted", "TERMS AND CONDITIONS FOR USE", "LLVM Exceptions", "GCC RUNTIME LIBRARY EXCEPTION", "SIL OPEN FONT LICENSE"],
             words => Assert.Contains(words, text));
     }
 
