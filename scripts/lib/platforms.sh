@@ -13,22 +13,22 @@ publish_consumer() {
     dotnet publish --verbosity quiet --output "$staging/$1" -property:AssemblyName=Densor.Tests "${@:2}"
 }
 
-# test_published RID COMMAND...: runs the published consumer, and then the tests on its runtime and its package's libraries.
+# test_published RID SECONDS COMMAND...: runs the published consumer, then the tests on its runtime and its libraries.
 test_published() {
-    local file folder=$staging/$1
-    shift
+    local file folder=$staging/$1 patience=$2
+    shift 2
     # An emulator that cannot go on tends to hang.
-    timeout --verbose 300 "$@" </dev/null | cat
+    timeout --verbose "$patience" "$@" </dev/null | cat
     rm "$folder"/Densor.Tests.{dll,deps.json}
     for file in "$tests_folder"/{*.dll,xunit.runner.json}; do
         [[ -e $folder/${file##*/} ]] || cp "$file" "$folder"
     done
-    xunit timeout --verbose 1800 "$@" -trait Platforms=All </dev/null
+    xunit timeout --verbose "$patience" "$@" -trait Platforms=All </dev/null
 }
 
 test_windows() {
     say "Running win-x64 under Wine"
-    # Under Wine 8, .NET fails when it frees the methods that reflection emits. A second skipped or failed test hangs it.
+    # Under Wine 8, .NET fails when it frees the methods that reflection emits.
     publish_consumer win-x64 -property:UseAppHost=false -property:DynamicCodeSupport=false
     # Without this override Wine exits 0 after an unhandled exception.
     export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="winedbg.exe=d;mscoree=;mshtml=" LC_ALL=C.UTF-8
@@ -39,7 +39,9 @@ test_windows() {
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >random.def
     x86_64-w64-mingw32-gcc -shared random.def -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
     cd "$staging/win-x64" || exit
-    test_published win-x64 wine "$tools/dotnet-windows/dotnet/dotnet.exe" Densor.Tests.dll
+    # It also hangs soon after an exception has passed through reflection's Invoke, as one does from a failed or skipped
+    # test, and in the random expressions.
+    test_published win-x64 600 wine "$tools/dotnet-windows/dotnet/dotnet.exe" Densor.Tests.dll -stopOnFail -class- '*.FusionTests'
 }
 
 test_arm() {
@@ -49,7 +51,7 @@ test_arm() {
     export DOTNET_EnableWriteXorExecute=0
     # Without a deps.json, a self-contained program starts only from outside its folder. .NET's hashes need OpenSSL.
     cd "$root" || exit
-    test_published linux-arm64 "${arm_emulator[@]}" -E LD_LIBRARY_PATH="$tools/openssl-arm/lib" "$staging/linux-arm64/Densor.Tests"
+    test_published linux-arm64 2400 "${arm_emulator[@]}" -E LD_LIBRARY_PATH="$tools/openssl-arm/lib" "$staging/linux-arm64/Densor.Tests"
 }
 
 test_musl() {

@@ -1,5 +1,3 @@
-using System.Reflection;
-
 namespace Densor.Probe.Conformance;
 
 /// <summary>A case's operation through the public API: allocating, into a destination, and in place where there is such a form.</summary>
@@ -26,8 +24,8 @@ internal sealed class Forms<T, TOut>(Case item)
         "permute" => [new(() => X.Permute(item["axes"].Integers)), new(() => X.Permute(item["axes"].Integers).ToDenseTensor())],
         "arithmetic" => Arithmetic(item.Operand("left"), item.Operand("right")),
         "unary" when item["fn"].Text == "neg" => Both<T>(() => -X, into => Tensor.Negate(X, into)),
-        "unary" => Method(item["fn"].Text, X),
-        "binary" => Method(item["fn"].Text, X, item.Operand("other")),
+        "unary" => Unary(item["fn"].Text, X),
+        "binary" => Binary(item["fn"].Text, X, item.Operand("other")),
         "where" => Where((Tensor<bool>)item["condition"].AsTensor(), (Tensor<T>)item["left"].AsTensor(), (Tensor<T>)item["right"].AsTensor()),
         "normalize" => Both<TOut>(
             () => X.Normalize<TOut>(item.Operand("mean"), item.Operand("std")), into => X.Normalize(item.Operand("mean"), item.Operand("std"), into)),
@@ -95,18 +93,21 @@ internal sealed class Forms<T, TOut>(Case item)
         return typeof(T) == typeof(TOut) ? [new(forms.Operator), into] : [into];
     }
 
-    /// <summary>The generated forms of a method, found by PyTorch's name for it, so that a new row of the table needs no line here.</summary>
-    private Form[] Method(string name, Tensor<T> x, params object[] operands)
-    {
-        name = name.Replace("_", "", StringComparison.Ordinal);
-        object Call(object target, object[] arguments) => target.GetType().GetMethods()
-            .Where(method => !method.ReturnType.IsAssignableTo(typeof(TensorExpression)))
-            .Single(method => method.Name.Equals(name, StringComparison.OrdinalIgnoreCase) && method.GetParameters().Length == arguments.Length)
-            .Invoke(target, BindingFlags.DoNotWrapExceptions, null, arguments, null)!;
-        return name.StartsWith("is", StringComparison.Ordinal)
-            ? Both<bool>(() => (Tensor<bool>)Call(x, operands), into => Call(x, [.. operands, into]))
-            : Both<T>(() => (Tensor<T>)Call(x, operands), into => Call(x, [.. operands, into]));
-    }
+    private Form[] Unary(string name, Tensor<T> x) => name.StartsWith("is", StringComparison.Ordinal)
+        ? Both(Method<Func<Tensor<bool>>>(name, x, parameters: 0), Method<Action<Tensor<bool>>>(name, x, parameters: 1))
+        : Both(Method<Func<Tensor<T>>>(name, x, parameters: 0), Method<Action<Tensor<T>>>(name, x, parameters: 1));
+
+    private Form[] Binary(string name, Tensor<T> x, Operand other) => Both<T>(
+        () => Method<Func<Operand, Tensor<T>>>(name, x, parameters: 1)(other),
+        into => Method<Action<Operand, Tensor<T>>>(name, x, parameters: 2)(other, into));
+
+    /// <summary>A generated method, found by PyTorch's name for it, so that a new row of the table needs no line here.</summary>
+    /// <remarks>It is called by a delegate, since under Wine an exception cannot pass through reflection's <c>Invoke</c>.</remarks>
+    private static TDelegate Method<TDelegate>(string name, Tensor<T> x, int parameters)
+        where TDelegate : Delegate => x.GetType().GetMethods()
+        .Where(method => !method.ReturnType.IsAssignableTo(typeof(TensorExpression)) && method.GetParameters().Length == parameters)
+        .Single(method => method.Name.Equals(name.Replace("_", "", StringComparison.Ordinal), StringComparison.OrdinalIgnoreCase))
+        .CreateDelegate<TDelegate>(x);
 
     private Form[] Where(Tensor<bool> condition, Tensor<T> left, Tensor<T> right) =>
         Both<T>(() => Tensor.Where(condition, left, right), into => Tensor.Where(condition, left, right, into));
