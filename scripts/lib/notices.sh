@@ -54,6 +54,7 @@ crate_notices() {
 
 notices() {
     echo "Densor's native library contains the Rust standard library, the compiler's runtime libraries, and these crates."
+    echo "By jpeg-encoder, this software is based in part on the work of the Independent JPEG Group."
     rust_notices
     crate_notices
 }

@@ -60,14 +60,17 @@ fn size_of_batch(plan: &Plan, images: &[View]) -> Result<[usize; 2]> {
 /// The plan for a result of this type. Bytes are the pixels themselves, which only a plan with no statistics can give.
 fn for_elements(plan: &Plan, dtype: DType) -> Result<Plan> {
     let only_rescales = plan.offsets == [0.0; COLOURS] && [[1.0; COLOURS], [255.0; COLOURS]].contains(&plan.divisors);
-    match dtype {
-        _ if dtype.is_float() => Ok(*plan),
-        DType::U8 if only_rescales && !plan.resizes_floats => Ok(Plan { divisors: [1.0; COLOURS], ..*plan }),
-        DType::U8 => Err(argument(
+    if dtype.is_float() {
+        Ok(*plan)
+    } else if dtype != DType::U8 {
+        Err(argument(format!("a preprocessor gives floats or bytes, not {dtype}")))
+    } else if only_rescales && !plan.resizes_floats {
+        Ok(Plan { divisors: [1.0; COLOURS], ..*plan })
+    } else {
+        Err(argument(
             "bytes hold the pixels alone, but this preprocessor normalises them or resizes floats; give it a destination \
              of floats, or leave the normalisation out with WithNormalization([0], [1])",
-        )),
-        _ => Err(argument(format!("a preprocessor gives floats or bytes, not {dtype}"))),
+        ))
     }
 }
 

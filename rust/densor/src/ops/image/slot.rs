@@ -38,7 +38,8 @@ pub fn preprocess_slot(plan: &Plan, image: &View, batch: &ViewMut, number: usize
                 resizer.run(tile, &mut |row, pixels| writer.write_pixels(row, pixels))
             })?;
         }
-        resampling => {
+        resampling
+        @ (Resampling::Nearest | Resampling::Torch(_) | Resampling::Pillow(_) | Resampling::OpenCvLinear) => {
             let resizer = Resizer::new(*image, alpha, resampling, &axes, Order::Planar)?;
             resizer.split(bytes, &|tile| {
                 let mut writer = TileWriter::with_padding(&slot, tile)?;

@@ -36,7 +36,7 @@ pub fn check_between_passes(resampling: Resampling, on_floats: bool, [rows, colu
     let between = match resampling {
         Resampling::Torch(_) if on_floats => rows.kept.len() * read(columns),
         Resampling::Torch(_) if columns.old > 1 => read(rows) * columns.kept.len(),
-        _ => 0,
+        Resampling::Nearest | Resampling::Torch(_) | Resampling::Pillow(_) | Resampling::OpenCvLinear => 0,
     };
     let work = read(rows) * read(columns) + rows.kept.len() * columns.kept.len();
     if between <= MAX_BETWEEN_PASSES.max(MAX_GROWTH * work) {
