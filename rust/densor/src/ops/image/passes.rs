@@ -4,6 +4,7 @@ use super::pixels::Order;
 use super::taps::{Taps, Weights};
 use crate::cpu::words::{BLOCK, LINE, Line, Weight, columns_to_lines, lines_to_columns, weighted_sum};
 use crate::cpu::{Isa, Vectorised};
+use crate::engine::Lookahead;
 use std::ops::Range;
 
 /// Resizes [`LINE`] rows along their width. A transpose makes a line of each column, and another undoes it.
@@ -22,6 +23,8 @@ pub struct Across<'a> {
     /// Room for the columns of `from`, with the overshoot of the last window, and for those of `to`.
     pub source: &'a mut [Line],
     pub resized: &'a mut [Line],
+    /// The rows that follow these.
+    pub next: Lookahead,
 }
 
 impl Vectorised for Across<'_> {
@@ -74,9 +77,11 @@ impl Across<'_> {
     fn each_value<const N: usize>(&mut self, steps: (usize, usize), value: impl Fn(usize, &[Line]) -> [Line; N]) {
         let (pixel_step, channel_step) = self.orders.1.steps(self.columns.len(), self.channels);
         let (windows, resized) = (&self.taps.windows[self.columns.clone()], self.resized.as_chunks_mut().0);
+        let share = self.next.share(windows.len() * self.channels);
         for (pixel, window) in windows.iter().enumerate() {
             let first = (window.start - windows[0].start) * steps.0;
             for channel in 0..self.channels {
+                self.next.advance(share);
                 resized[pixel * pixel_step + channel * channel_step] =
                     value(self.columns.start + pixel, &self.source[first + channel * steps.1..]);
             }

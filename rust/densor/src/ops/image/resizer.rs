@@ -7,6 +7,7 @@ use super::source::Source;
 use super::taps::{Axis, Resampling, Taps};
 use crate::cpu::words::LINE;
 use crate::cpu::{LINE as CACHE_LINE, pool, vectorised};
+use crate::engine::Lookahead;
 use crate::layout::parts;
 use crate::memory::{View, zeroed};
 use crate::tuning::{RESIZE_COST, STRIP_BYTES, STRIP_COLUMNS, TILES_PER_THREAD, WINDOW_BYTES};
@@ -122,7 +123,7 @@ impl<'a> Resizer<'a> {
             ],
         )?;
         let mut window = Window::new(&self.down, &tile.rows, window, window_pitch);
-        let mut across = |from: &[u8], to: &mut [u8]| {
+        let mut across = |from: &[u8], to: &mut [u8], next: Lookahead| {
             vectorised(Across {
                 taps: &self.across,
                 columns: tile.columns.clone(),
@@ -133,19 +134,25 @@ impl<'a> Resizer<'a> {
                 pitches: (source_pitch, pitch),
                 source: source_lines.as_chunks_mut().0,
                 resized: lines.as_chunks_mut().0,
+                next,
             });
         };
 
+        let end_row = window.end;
         match self.passes {
             Passes::AcrossThenDown => tile.rows.clone().try_for_each(|row| {
-                window.resize(row, resized, bytes, &mut |wanted, to| read(wanted, rows).map(|()| across(rows, to)))?;
+                window.resize(row, resized, bytes, &mut |wanted, to| {
+                    let next = &self.source_rows[wanted.end..end_row.min(wanted.end + LINE)];
+                    let next = self.source.lookahead(next, &source_columns)?;
+                    read(wanted, rows).map(|()| across(rows, to, next))
+                })?;
                 emit(row, &resized[..bytes])
             }),
             Passes::DownThenAcross => parts(tile.rows.clone(), LINE).try_for_each(|band| {
                 for (row, to) in band.clone().zip(rows.chunks_mut(source_pitch)) {
                     window.resize(row, to, source_bytes, &mut read)?;
                 }
-                across(rows, resized);
+                across(rows, resized, Lookahead::NONE);
                 band.zip(resized.chunks(pitch)).try_for_each(|(row, resized)| emit(row, &resized[..bytes]))
             }),
             Passes::DownOnly => tile.rows.clone().try_for_each(|row| {

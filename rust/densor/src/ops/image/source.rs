@@ -4,7 +4,7 @@ use super::alpha::Alpha;
 use super::pixels::Order;
 use crate::cpu::vectorised_once;
 use crate::cpu::words::LINE;
-use crate::engine::Matrix;
+use crate::engine::{Lookahead, Matrix};
 use crate::memory::{View, zeroed};
 use crate::types::Result;
 use std::ops::Range;
@@ -39,6 +39,16 @@ impl<'a> Source<'a> {
     /// What [`Source::read`] needs for rows of so many pixels.
     pub fn scratch(&self, pixels: usize) -> Result<Vec<u8>> {
         zeroed(if self.turned.is_some() { LINE.min(self.image.dims()[0]) * self.bytes_for(pixels) } else { 0 })
+    }
+
+    /// What asks early for some columns of these rising rows, if none between them is skipped.
+    pub fn lookahead(&self, rows: &[usize], columns: &Range<usize>) -> Result<Lookahead> {
+        match *rows {
+            [first, .., last] if last - first + 1 == rows.len() => {
+                Ok(Lookahead::of(Matrix::of(&self.image, Some(0), Some(1), 0)?.part(first..last + 1, columns.clone())))
+            }
+            _ => Ok(Lookahead::NONE),
+        }
     }
 
     /// Stores some columns of these rising rows, `pitch` apart.
