@@ -6,17 +6,22 @@ namespace Densor.Benchmarks.Workloads;
 /// <summary>Work on the files that benches/photographs.py has Pillow write.</summary>
 internal static class ImageFiles
 {
-    private static readonly Lazy<string> Folder = new(() =>
+    private static readonly Lazy<string> Folder = new(() => WrittenBy("photographs.py", "artifacts/photographs"));
+
+    /// <summary>Has a script of benches/ fill a folder, and gives the folder's full path.</summary>
+    public static string WrittenBy(string script, string folder)
     {
-        string folder = Path.GetFullPath("artifacts/photographs");
-        using var python = Process.Start("python", ["benches/photographs.py", folder]);
+        folder = Path.GetFullPath(folder);
+        using var python = Process.Start("python", [$"benches/{script}", folder]);
         python.WaitForExit();
-        return python.ExitCode == 0 ? folder : throw new IOException("benches/photographs.py failed");
-    });
+        return python.ExitCode == 0 ? folder : throw new IOException($"benches/{script} failed");
+    }
+
+    public static string PathOf(string name) => Path.Join(Folder.Value, name);
 
     public static Contest Load(string name)
     {
-        string path = Path.Join(Folder.Value, name);
+        string path = PathOf(name);
         Tensor? photo = null;
         return new(() => photo = ImageFile.Load(path), () => photo!) { Python = ("image_files.load", new() { ["path"] = path }), Allocates = true };
     }
@@ -24,7 +29,7 @@ internal static class ImageFiles
     public static Contest ToInput(string[] names)
     {
         const int Edge = 256, Size = 224;
-        string[] paths = [.. names.Select(name => Path.Join(Folder.Value, name))];
+        string[] paths = [.. names.Select(PathOf)];
         ImagePreprocessor preprocessor = ImagePreprocessor.CenterCrop(Edge, Size, Resampling.TorchBicubic).WithNormalization(Pictures.Mean, Pictures.Std);
         Tensor? input = null;
         return new(() => input = paths is [string path] ? preprocessor.RunFile(path) : preprocessor.RunFiles(paths), () => input!)
@@ -38,7 +43,7 @@ internal static class ImageFiles
     /// <summary>The named file is Pillow's default, and so sets the limit on the size.</summary>
     public static Contest SavePng(string name)
     {
-        string path = Path.Join(Folder.Value, name);
+        string path = PathOf(name);
         DenseTensor<byte> photo = ImageFile.Load(path);
         long mostBytes = (long)(1.2 * new FileInfo(path).Length);
         var file = new MemoryStream();
