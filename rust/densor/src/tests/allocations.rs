@@ -51,8 +51,7 @@ fn allocating(rng: &mut Rng, dims: &[usize]) -> Vec<String> {
     };
     let last = dims.len() - 1;
     let mut tensor = |dtype, dims: &[usize]| TestTensor::holding(rng, dtype, &ArrayD::from_elem(dims, 1));
-    let (x, row, square) =
-        (tensor(DType::F32, dims), tensor(DType::F32, &dims[last..]), tensor(DType::F32, &[dims[last]; 2]));
+    let (x, row) = (tensor(DType::F32, dims), tensor(DType::F32, &dims[last..]));
     let (y, halves, mask, ids) =
         (tensor(DType::F32, dims), tensor(DType::F16, dims), tensor(DType::Bool, dims), tensor(DType::I64, dims));
     let (flat, firsts) = (tensor(DType::F32, &[16]), tensor(DType::I64, &dims[..1]));
@@ -92,7 +91,10 @@ fn allocating(rng: &mut Rng, dims: &[usize]) -> Vec<String> {
     });
     check(&"copy", &|| copy(&x.view(), &halves.view_mut()));
     check(&"gather", &|| gather(&x.view(), -1, &ids.view(), y.destination()));
-    check(&"matmul", &|| matmul(&x.view(), &square.view(), y.destination()));
+    let columns = 16 / dims[last];
+    let matrix = tensor(DType::F32, &[dims[last], columns]);
+    let product = tensor(DType::F32, &[&dims[..last], &[columns]].concat());
+    check(&"matmul", &|| matmul(&x.view(), &matrix.view(), product.destination()));
     let (by_mask, by_positions) = ([Selector::new(0, 0, mask.view())], [Selector::new(0, 0, firsts.view())]);
     crate::engine::copy(&tensor(DType::Bool, &[]).view(), &mask.view_mut()).unwrap();
     check(&"read by a mask", &|| index::gather(&x.view(), &by_mask, flat.destination()));
