@@ -1,6 +1,7 @@
 """Decoding and encoding image files, in the ways that Pillow, torchvision and OpenCV can spell them."""
 
 import io
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,6 +16,9 @@ from spellings import Array, Spellings, own, then
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.v2 import functional
 from vision import OPENCV, PILLOW, TORCHVISION
+
+# Nothing writes Pillow's pixels, and a copy would slow it.
+warnings.filterwarnings("ignore", "The given NumPy array is not writable")
 
 POOL = ThreadPoolExecutor(torch.get_num_threads())
 
