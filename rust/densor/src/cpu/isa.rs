@@ -1,5 +1,6 @@
 //! What an instruction set offers, and the loops that are compiled for each.
 
+use super::lanes::Lanes;
 use super::ptr::Ptr;
 use crate::math::Fma;
 use crate::types::Number;
@@ -62,6 +63,9 @@ pub unsafe trait Isa: Copy {
     type Wide: Vector;
     /// A vector of one lane.
     type Narrow: Vector;
+    /// A register of each float type.
+    type F32s: Lanes<f32>;
+    type F64s: Lanes<f64>;
 
     unsafe fn token() -> Self;
 

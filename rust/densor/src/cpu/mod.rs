@@ -2,6 +2,7 @@
 
 mod float_mode;
 mod isa;
+mod lanes;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pages;
@@ -15,6 +16,7 @@ mod x86;
 
 pub use float_mode::*;
 pub use isa::*;
+pub use lanes::Lanes;
 pub use pages::*;
 pub use ptr::*;
 pub use settings::*;

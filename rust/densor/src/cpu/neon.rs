@@ -30,6 +30,8 @@ unsafe impl Isa for Baseline {
     const SHUFFLES: bool = true;
     type Wide = uint8x16_t;
     type Narrow = uint8x16_t;
+    type F32s = float32x4_t;
+    type F64s = float64x2_t;
 
     #[inline(always)]
     unsafe fn token() -> Self {

@@ -153,6 +153,8 @@ unsafe impl Isa for OneByOne {
     const VECTORS: bool = false;
     type Wide = <arch::Baseline as Isa>::Narrow;
     type Narrow = Self::Wide;
+    type F32s = f32;
+    type F64s = f64;
 
     unsafe fn token() -> Self {
         Self

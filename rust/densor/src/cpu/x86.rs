@@ -52,6 +52,8 @@ unsafe impl Isa for Baseline {
     const LEVEL: Level = Level::Baseline;
     type Wide = __m128i;
     type Narrow = __m128i;
+    type F32s = __m128;
+    type F64s = __m128d;
 
     #[inline(always)]
     unsafe fn token() -> Self {
@@ -87,6 +89,8 @@ unsafe impl<const WIDEST: bool> Isa for Avx<WIDEST> {
     const LEVEL: Level = if WIDEST { Level::Avx512 } else { Level::Avx2 };
     type Wide = __m256i;
     type Narrow = __m128i;
+    type F32s = __m256;
+    type F64s = __m256d;
 
     #[inline(always)]
     unsafe fn token() -> Self {

@@ -4,8 +4,7 @@
 
 use super::kernel::{Arithmetic, prefetch_ahead};
 use super::node::{Inputs, Node, PerNode, Role, Source};
-use crate::cpu::{Isa, Ptr, RawKernel, dispatch};
-use crate::math::Real;
+use crate::cpu::{Isa, Lanes, Ptr, RawKernel, dispatch};
 use crate::types::DType;
 use arrayvec::ArrayVec;
 
@@ -117,13 +116,26 @@ impl ChainRun<'_> {
     /// Every run is valid for `dtype`, which is f32 or f64, and is the output itself or apart from it.
     pub unsafe fn run(&self, dtype: DType) {
         // SAFETY: the caller's promise.
-        unsafe { if dtype == DType::F64 { dispatch(Typed(self, 0f64)) } else { dispatch(Typed(self, 0f32)) } }
+        unsafe { dispatch((self, dtype)) }
     }
 
-    /// Computes whole blocks of `N` values of type `V` from element `at` on, and gives where they end. A `V` is one
-    /// `T`, or a vector that is only there to be a register.
+    /// Computes the whole run: in blocks of registers `V`, then a register at a time, and then an element.
     #[inline(always)]
-    unsafe fn blocks<T: Real, V: Copy, const N: usize>(&self, mut at: usize) -> usize {
+    unsafe fn all<S: Isa, T: Lanes<T>, V: Lanes<T>>(&self) {
+        let mut at = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            if S::VECTORS {
+                at = self.blocks::<T, V, REGISTERS>(at);
+                at = self.blocks::<T, V, 1>(at);
+            }
+            self.blocks::<T, T, 1>(at);
+        }
+    }
+
+    /// Computes whole blocks of `N` registers from element `at` on, and gives where they end.
+    #[inline(always)]
+    unsafe fn blocks<T: Copy, V: Lanes<T>, const N: usize>(&self, mut at: usize) -> usize {
         let size = size_of::<[V; N]>() / size_of::<T>();
         while self.len - at >= size {
             if const { N == REGISTERS } && self.prefetches {
@@ -134,15 +146,11 @@ impl ChainRun<'_> {
             unsafe {
                 let mut block: [V; N] = self.first.skip::<T>(at).read();
                 for link in self.links {
-                    match link.action {
-                        Action::Add => link.apply(&mut block, at, |x: T, y| x + y),
-                        Action::Multiply => link.apply(&mut block, at, |x: T, y| x * y),
-                        Action::Subtract => link.apply(&mut block, at, |x: T, y| x - y),
-                        Action::SubtractFrom => link.apply(&mut block, at, |x: T, y| y - x),
-                        Action::Divide => link.apply(&mut block, at, |x: T, y| x / y),
-                        Action::DivideInto => link.apply(&mut block, at, |x: T, y| y / x),
-                        Action::Raise => link.apply(&mut block, at, |x: T, y| if x < y { y } else { x }),
-                        Action::Lower => link.apply(&mut block, at, |x: T, y| if x > y { y } else { x }),
+                    // Two copies of the actions, so that no operand needs registers of its own.
+                    if link.single {
+                        link.action.apply(&mut block, [V::splat(link.operand.read()); N]);
+                    } else {
+                        link.action.apply(&mut block, link.operand.skip::<T>(at).read());
                     }
                 }
                 self.output.skip::<T>(at).write(block);
@@ -153,51 +161,39 @@ impl ChainRun<'_> {
     }
 }
 
-impl Link {
+impl Action {
+    /// Needs a CPU that has `V`.
     #[inline(always)]
-    unsafe fn apply<T: Copy, V: Copy, const N: usize>(&self, block: &mut [V; N], at: usize, rule: impl Fn(T, T) -> T) {
-        // SAFETY: the caller's promise that the operand has the block's elements, or one if it is single.
-        unsafe {
-            if self.single {
-                let y = self.operand.read();
-                each_lane(block, |x, _| rule(x, y));
-            } else {
-                let run = self.operand.skip::<T>(at);
-                each_lane(block, |x, lane| rule(x, run.skip::<T>(lane).read()));
-            }
+    unsafe fn apply<T, V: Lanes<T>, const N: usize>(self, block: &mut [V; N], operands: [V; N]) {
+        macro_rules! each {
+            (|$x:ident, $y:ident| $rule:expr) => {
+                for register in 0..N {
+                    let ($x, $y) = (block[register], operands[register]);
+                    // SAFETY: the caller's promise.
+                    block[register] = unsafe { $rule };
+                }
+            };
+        }
+        match self {
+            Self::Add => each!(|x, y| x.plus(y)),
+            Self::Multiply => each!(|x, y| x.times(y)),
+            Self::Subtract => each!(|x, y| x.minus(y)),
+            Self::SubtractFrom => each!(|x, y| y.minus(x)),
+            Self::Divide => each!(|x, y| x.over(y)),
+            Self::DivideInto => each!(|x, y| y.over(x)),
+            Self::Raise => each!(|x, y| x.raised(y)),
+            Self::Lower => each!(|x, y| x.lowered(y)),
         }
     }
 }
 
-/// Changes each `T` in the block, given its number.
-#[inline(always)]
-unsafe fn each_lane<T: Copy, V: Copy, const N: usize>(block: &mut [V; N], change: impl Fn(T, usize) -> T) {
-    let lanes = size_of::<V>() / size_of::<T>();
-    for (number, register) in block.iter_mut().enumerate() {
-        let elements = std::ptr::from_mut(register).cast::<T>();
-        for lane in 0..lanes {
-            // SAFETY: the caller's promise that a `V` is so many of `T`.
-            unsafe { elements.add(lane).write(change(elements.add(lane).read(), number * lanes + lane)) };
-        }
-    }
-}
-
-/// The second field only gives the type.
-struct Typed<'a, T>(&'a ChainRun<'a>, T);
-
-impl<T: Real> RawKernel for Typed<'_, T> {
+impl RawKernel for (&ChainRun<'_>, DType) {
     type Output = ();
 
     #[inline(always)]
     unsafe fn run<S: Isa>(self) {
-        let mut at = 0;
+        let (run, dtype) = self;
         // SAFETY: the caller's promise.
-        unsafe {
-            if S::VECTORS {
-                at = self.0.blocks::<T, S::Wide, REGISTERS>(at);
-                at = self.0.blocks::<T, S::Wide, 1>(at);
-            }
-            self.0.blocks::<T, T, 1>(at);
-        }
+        unsafe { if dtype == DType::F64 { run.all::<S, f64, S::F64s>() } else { run.all::<S, f32, S::F32s>() } }
     }
 }
