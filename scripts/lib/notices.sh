@@ -30,8 +30,8 @@ rust_notices() {
         return
     fi
     notice "The Rust standard library, $(rustc --version)" "$docs"/licenses/{MIT,Apache-2.0,Unicode-3.0,BSD-2-Clause}.txt
-    sed -e 's/<[^>]*>//g' -e "s/&#34;/\"/g; s/&#39;/'/g; s/&#60;/</g; s/&#62;/>/g; s/&#38;/\&/g; s/[[:space:]]*$//" \
-        "$docs/COPYRIGHT-library.html" | without_repeats
+    sed -e 's/<[^>]*>//g' -e "s/&#34;/\"/g; s/&#39;/'/g; s/&#60;/</g; s/&#62;/>/g; s/&#38;/\&/g" \
+        "$docs/COPYRIGHT-library.html"
     notice "LLVM's compiler-rt and libunwind: Apache-2.0, above, with this exception" "$docs/licenses/LLVM-exception.txt"
     notice "GCC's start-up code and runtime library" "$docs"/licenses/{GCC-exception-3.1,GPL-3.0-or-later}.txt
     # The crate of these glyphs lacks their licence, which Rust has for its own fonts.
@@ -55,8 +55,7 @@ crate_notices() {
 notices() {
     echo "Densor's native library contains the Rust standard library, the compiler's runtime libraries, and these crates."
     echo "By jpeg-encoder, this software is based in part on the work of the Independent JPEG Group."
-    rust_notices
-    crate_notices
+    { rust_notices; crate_notices; } | sed 's/^[[:space:]]*//; s/[[:space:]]*$//' | without_repeats
 }
 
 # The same, and what the cross toolchain links in.
