@@ -24,11 +24,24 @@ macos_stubs() {
     zig=$(zig_folder)/lib/libc/darwin
     mkdir -p "$sdk/usr/lib"
     cp "$zig/SDKSettings.json" "$sdk"
-    for name in System c m; do
+    # The libc crate also links iconv, of which nothing is called. As a copy of the system's, it is never loaded.
+    for name in System c m iconv; do
         # This linker predates the arm64e.x1 targets.
         perl -0pe 's/,\s*arm64e\.x1-[a-z]+//g' "$zig/libSystem.tbd" >"$sdk/usr/lib/lib$name.tbd"
     done
     echo "$sdk"
+}
+
+# cargo-zigbuild drops rustc's list of a DLL's exports, and the linker then exports every symbol, or fails at 65,536.
+# Writes a list of those that C# calls, and prints its path.
+dll_exports() {
+    local list=$CARGO_TARGET_DIR/exports.def
+    mkdir -p "$CARGO_TARGET_DIR"
+    {
+        echo EXPORTS
+        sed -n 's/.*EntryPoint = "\([^"]*\)".*/\1/p' "$root/bindings/generated/Interop.g.cs"
+    } >"$list"
+    echo "$list"
 }
 
 # cross_build RID PROFILE: builds the library for a platform into $native/runtimes/RID/native.
@@ -51,7 +64,7 @@ cross_build() {
         ;;
     win-arm64)
         triple=aarch64-pc-windows-gnullvm file=densor_ffi.dll
-        RUSTC_BOOTSTRAP=1 cargo-zigbuild "${build[@]}" --target "$triple" "$own_std"
+        RUSTC_BOOTSTRAP=1 cargo-zigbuild "${build[@]}" --target "$triple" "$own_std" -- -C link-arg="$(dll_exports)"
         ;;
     osx-x64 | osx-arm64)
         # There is no C compiler for these, so no dependency may need one.
