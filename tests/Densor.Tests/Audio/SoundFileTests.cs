@@ -128,6 +128,17 @@ public sealed class SoundFileTests
     }
 
     [Theory]
+    [InlineData(13, 3, 0)]
+    [InlineData(14, 40, 0)]
+    [InlineData(13, 14, 300)]
+    public void HeAac_IsRefused_ThoughItsHeaderSaysAacLc(int kind, int bytes, int padding)
+    {
+        byte[] With(int first) => Adts.WithFills(Bytes("adts.aac"), [(first, bytes), (0, padding / 2), (0, padding / 2)]);
+        Refused<InvalidDataException>("is HE-AAC", () => AudioFile.Load(With(kind), 16000));
+        Sounds.SameBits(AudioFile.LoadChannels(Bytes("adts.aac")).Waves, AudioFile.LoadChannels(With(1)).Waves);
+    }
+
+    [Theory]
     [InlineData("frames.flac", "no intact frame")]
     [InlineData("unknown-length.flac", "no intact frame")]
     [InlineData("pages.ogg", "is damaged")]

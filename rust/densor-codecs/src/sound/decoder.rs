@@ -1,6 +1,7 @@
 //! symphonia's decoders, and its errors in our terms.
 
 use super::blocks::{Spec, cut_short, invalid, unsupported};
+use super::he_aac::has_upper_band;
 use crate::{Error, Result};
 use std::io::ErrorKind;
 use symphonia::core::codecs::audio::well_known::{
@@ -13,6 +14,8 @@ use symphonia::core::packet::PacketRef;
 pub struct Decoder {
     inner: Box<dyn AudioDecoder>,
     pub spec: Spec,
+    /// Whether it is AAC, of which no packet has been seen. As in ffmpeg, the first says whether it is HE-AAC.
+    may_be_he_aac: bool,
 }
 
 impl Decoder {
@@ -30,11 +33,14 @@ impl Decoder {
         let known = inner.codec_params();
         let channels = known.channels.as_ref().map_or(0, |channels| channels.count());
         let spec = Spec::new(known.sample_rate.unwrap_or(0).into(), channels as u64)?;
-        Ok(Self { inner, spec })
+        Ok(Self { inner, spec, may_be_he_aac: parameters.codec == CODEC_ID_AAC })
     }
 
     /// Replaces each channel's samples with the packet's.
     pub fn decode(&mut self, packet: &PacketRef, channels: &mut [Vec<f32>]) -> Result<()> {
+        if std::mem::take(&mut self.may_be_he_aac) && has_upper_band(packet.data, |data| self.decodes(packet, data)) {
+            return Err(invalid("its AAC is HE-AAC; convert it to FLAC or WAV first"));
+        }
         let decoded = self.inner.decode_ref(packet).map_err(refusal)?;
         if decoded.spec().rate() != self.spec.rate || decoded.num_planes() != channels.len() {
             return Err(changing());
@@ -42,6 +48,13 @@ impl Decoder {
         channels.iter_mut().for_each(|samples| samples.resize(decoded.frames(), 0.0));
         decoded.copy_to_slice_planar::<f32, _>(channels);
         Ok(())
+    }
+
+    /// Whether a new decoder would take `data` in place of the packet's.
+    fn decodes(&self, packet: &PacketRef, data: &[u8]) -> bool {
+        let mut trial = *packet;
+        trial.data = data;
+        Self::new(self.inner.codec_params()).is_ok_and(|mut new| new.inner.decode_ref(&trial).is_ok())
     }
 }
 

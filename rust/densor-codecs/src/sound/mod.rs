@@ -10,6 +10,7 @@ mod chunks;
 mod container;
 mod decoder;
 mod flac;
+mod he_aac;
 mod mp3;
 mod mp4;
 mod ogg;
