@@ -11,19 +11,7 @@ public class BridgeTests
     [Fact]
     public void EveryTypeAndLayout_SurvivesAModelBothWays()
     {
-        RoundTrips(Onnx.Bool, x => x > 2);
-        RoundTrips(Onnx.UInt8, x => x.To<byte>());
-        RoundTrips(Onnx.Int8, x => x.To<sbyte>());
-        RoundTrips(Onnx.UInt16, x => x.To<ushort>());
-        RoundTrips(Onnx.Int16, x => x.To<short>());
-        RoundTrips(Onnx.UInt32, x => x.To<uint>());
-        RoundTrips(Onnx.Int32, x => x);
-        RoundTrips(Onnx.UInt64, x => x.To<ulong>());
-        RoundTrips(Onnx.Int64, x => x.To<long>());
-        RoundTrips(Onnx.Float16, x => x.To<Half>());
-        RoundTrips(Onnx.BFloat16, x => x.To<BF16>());
-        RoundTrips(Onnx.Float, x => x.To<float>());
-        RoundTrips(Onnx.Double, x => x.To<double>());
+        Assert.All(EveryNumberType(), it => { RoundTrips(it.Type, (dynamic)it.Tensor); });
 
         DenseTensor<string> strings = Of("", "a", "é", "猫", "x y");
         Holds(Infer<string>(OnnxModel.Of("Identity", [Onnx.String], Onnx.String), strings), [5], Values(strings));
@@ -223,11 +211,10 @@ public class BridgeTests
         }
     }
 
-    private static void RoundTrips<T>(Onnx type, Func<Tensor<int>, Tensor<T>> convert)
+    private static void RoundTrips<T>(Onnx type, Tensor<T> x)
     {
         byte[] model = OnnxModel.Of("Identity", [type], type);
         using InferenceSession session = Open(model);
-        Tensor<T> x = convert(A(2, 3));
         foreach (Tensor<T> input in new[] { x, x.ToDenseTensor(reverseStride: true), x[1.., ..], x[.., Slice(step: -2)], x[..0], x[1L, ^1] })
         {
             Holds(Infer<T>(model, input.ToDenseTensor(reverseStride: false)), input.Dimensions.ToArray(), Values(input));

@@ -25,6 +25,20 @@ internal static class Models
     public static OnnxModel RunningSum(string shape, string stateShape) => new OnnxModel().Input("x", Onnx.Int32, shape).Input("state", Onnx.Int32, stateShape)
         .Node("next_state = Add state x").Node("y = Identity next_state").Output("next_state", Onnx.Int32).Output("y", Onnx.Int32);
 
+    /// <summary>A tensor of shape [2, 3] for each element type but strings, with the model's type for it.</summary>
+    public static (Onnx Type, Tensor Tensor)[] EveryNumberType()
+    {
+        DenseTensor<int> x = A(2, 3);
+        return
+        [
+            (Onnx.Bool, x > 2), (Onnx.UInt8, x.To<byte>()), (Onnx.Int8, x.To<sbyte>()), (Onnx.UInt16, x.To<ushort>()), (Onnx.Int16, x.To<short>()),
+            (Onnx.UInt32, x.To<uint>()), (Onnx.Int32, x), (Onnx.UInt64, x.To<ulong>()), (Onnx.Int64, x.To<long>()),
+            (Onnx.Float16, x.To<Half>()), (Onnx.Float16, x.To<Half>().Reinterpret<Float16>()),
+            (Onnx.BFloat16, x.To<BF16>()), (Onnx.BFloat16, x.To<BF16>().Reinterpret<BFloat16>()),
+            (Onnx.Float, x.To<float>()), (Onnx.Double, x.To<double>()),
+        ];
+    }
+
     public static DenseTensor<T> Of<T>(params T[] values) => values.ToTensor();
 
     /// <summary>The process's memory, managed or not, once its garbage is gone.</summary>

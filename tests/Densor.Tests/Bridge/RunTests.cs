@@ -10,22 +10,8 @@ public class RunTests
     [Fact]
     public void EveryTypeAndLayout_SurvivesEachWayThroughAModel()
     {
-        RoundTrips(Onnx.Bool, x => x > 2);
-        RoundTrips(Onnx.UInt8, x => x.To<byte>());
-        RoundTrips(Onnx.Int8, x => x.To<sbyte>());
-        RoundTrips(Onnx.UInt16, x => x.To<ushort>());
-        RoundTrips(Onnx.Int16, x => x.To<short>());
-        RoundTrips(Onnx.UInt32, x => x.To<uint>());
-        RoundTrips(Onnx.Int32, x => x);
-        RoundTrips(Onnx.UInt64, x => x.To<ulong>());
-        RoundTrips(Onnx.Int64, x => x.To<long>());
-        RoundTrips(Onnx.Float16, x => x.To<Half>());
-        RoundTrips(Onnx.Float16, x => x.To<Half>().Reinterpret<Float16>());
-        RoundTrips(Onnx.BFloat16, x => x.To<BF16>());
-        RoundTrips(Onnx.BFloat16, x => x.To<BF16>().Reinterpret<BFloat16>());
-        RoundTrips(Onnx.Float, x => x.To<float>());
-        RoundTrips(Onnx.Double, x => x.To<double>());
-        RoundTrips(Onnx.String, x => Of("", "a", "é", "猫", "x\0y", "f").Reshape(x.Dimensions));
+        Assert.All(EveryNumberType(), it => { RoundTrips(it.Type, (dynamic)it.Tensor); });
+        RoundTrips(Onnx.String, Of("", "a", "é", "猫", "x\0y", "f").Reshape(2, 3));
     }
 
     [Fact]
@@ -239,10 +225,9 @@ public class RunTests
         Assert.Throws<ObjectDisposedException>(() => session.Run<int>(A(2)));
     }
 
-    private static void RoundTrips<T>(Onnx type, Func<Tensor<int>, Tensor<T>> convert)
+    private static void RoundTrips<T>(Onnx type, Tensor<T> x)
     {
         using InferenceSession session = Unary("Identity", type);
-        Tensor<T> x = convert(A(2, 3));
         foreach (Tensor<T> input in new[] { x, x.ToDenseTensor(reverseStride: true), x[1.., ..], x[.., Slice(step: -2)], x[..1].Expand(2, 3), x[..0], x[1L, ^1] })
         {
             int[] shape = input.Dimensions.ToArray();
