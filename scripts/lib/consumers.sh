@@ -18,11 +18,20 @@ consumer() {
     export PATH=$kept
 }
 
+# Holds each platform's share of the package, which is all but the other platforms' libraries, to the limit.
 test_package_size() {
-    local bytes most=4000000
-    bytes=$(($(cat "$packages"/Densor.[0-9]*.nupkg | wc -c)))
-    ((bytes < most)) || fail "the package has $bytes bytes, and one platform's may have $most"
-    say "The package has $bytes bytes, of the $most that one platform's may have"
+    local package=("$packages"/Densor.[0-9]*.nupkg)
+    has unzip || need_debian unzip
+    unzip -v "${package[0]}" | awk -v shared="$(wc -c <"${package[0]}")" -v most=4000000 '
+        split($NF, path, "/") == 4 && path[1] == "runtimes" { library[path[2]] = $3; shared -= $3 }
+        END {
+            for (platform in library) {
+                bytes = shared + library[platform]
+                printf "A package for %s has %d bytes, of the %d that it may have\n", platform, bytes, most
+                if (bytes > largest) largest = bytes
+            }
+            exit !(largest > 0 && largest < most)
+        }'
 }
 
 test_package() {

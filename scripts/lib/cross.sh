@@ -70,7 +70,8 @@ cross_build() {
         # There is no C compiler for these, so no dependency may need one.
         triple=$([[ $1 == osx-x64 ]] && echo x86_64 || echo aarch64)-apple-darwin file=libdensor_ffi.dylib
         SDKROOT=$(macos_stubs) MACOSX_DEPLOYMENT_TARGET=12.0 \
-            cargo "${build[@]}" --target "$triple" --config "target.$triple.linker='rust-lld'"
+            cargo "${build[@]}" --target "$triple" --config "target.$triple.linker='rust-lld'" \
+            -- -C link-args="-install_name @rpath/$file"
         ;;
     esac
     mkdir -p "$native/runtimes/$1/native"

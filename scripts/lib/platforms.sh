@@ -89,6 +89,7 @@ test_platforms() {
     finish cross_build_lane
     cross_notices >"$native/THIRD-PARTY-NOTICES.txt"
     pack_libraries "$native" "$packages" ""
+    [[ $2 != release ]] || begin test_package_size
     begin test_arm
     begin test_windows
     begin test_musl
