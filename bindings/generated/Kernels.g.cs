@@ -164,6 +164,22 @@ internal static unsafe class Kernels
         if (status != Status.Ok) Library.Throw(status);
     }
 
+    /// <summary>Refuses sounds whose channels seem to be interleaved.</summary>
+    public static void CheckChannelsFirst(scoped in Borrowed waves)
+    {
+        Library.Ensure();
+        Status status;
+        fixed (byte* wavesData = &waves.Data)
+        {
+            LayoutRoom wavesLayout;
+            Descriptor wavesPinned;
+            waves.Describe(wavesData, (nint*)&wavesLayout, &wavesPinned);
+            status = Interop.densor_check_channels_first((nint)(&wavesPinned));
+        }
+        GC.KeepAlive(waves.Owner);
+        if (status != Status.Ok) Library.Throw(status);
+    }
+
     /// <summary>Refuses rates outside the limits.</summary>
     public static void CheckRates(long fromRate, long toRate)
     {

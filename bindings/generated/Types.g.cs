@@ -33,7 +33,7 @@ internal static class Constants
     /// <summary>The length of a generator's state.</summary>
     public const int RandomStateWords = 627;
     /// <summary>What the operations' codes mean. The API guard covers it, and so refuses a library with another table.</summary>
-    public const long TableHash = 4969537731448535966;
+    public const long TableHash = 5462291542293307829;
     /// <summary>The bytes before the samples of a saved WAV file.</summary>
     public const int WavHeaderBytes = 44;
 }
@@ -136,8 +136,9 @@ internal enum ElementwiseOp : uint
     Not = 31,
     To = 32,
     Clamp = 33,
-    Where = 34,
-    Normalize = 35,
+    ClampUnnamed = 34,
+    Where = 35,
+    Normalize = 36,
 }
 
 /// <summary>Whose features they are.</summary>

@@ -28,7 +28,10 @@ public sealed class StreamingResampler
 
     /// <summary>Takes the next samples, and gives the results that no later sample can change. There may be none.</summary>
     /// <param name="piece">Any number of samples on the last axis. The axes before it are those of the first piece. It is copied, so its memory may be reused.</param>
-    /// <exception cref="ArgumentException">The rank is 0, or the axes before the last have changed. The piece is then not taken.</exception>
+    /// <exception cref="ArgumentException">
+    /// The rank is 0, the axes before the last have changed, or a sound's first piece looks interleaved: a last axis of at most 8 follows one of
+    /// 64 or more. The piece is then not taken.
+    /// </exception>
     public DenseTensor<float> Push(Tensor<float> piece)
     {
         ArgumentNullException.ThrowIfNull(piece);
@@ -38,7 +41,11 @@ public sealed class StreamingResampler
         }
 
         ReadOnlySpan<int> batch = piece.Dimensions[..^1];
-        if (_buffer is not null && !batch.SequenceEqual(_buffer.Dimensions[..^1]))
+        if (_buffer is null)
+        {
+            Kernels.CheckChannelsFirst(piece.Borrow());
+        }
+        else if (!batch.SequenceEqual(_buffer.Dimensions[..^1]))
         {
             string shape = Errors.List(piece.Dimensions), earlier = Errors.List(_buffer.Dimensions[..^1]);
             throw Errors.Argument($"the piece has shape {shape}, but the earlier ones had the axes {earlier} before their samples", nameof(piece));

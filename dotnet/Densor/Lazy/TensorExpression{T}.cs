@@ -44,7 +44,7 @@ public sealed partial class TensorExpression<T> : TensorExpression
     public TensorExpression<TOut> To<TOut>() => Then<TOut>(ElementwiseOp.To);
 
     /// <inheritdoc cref="Tensor{T}.Clamp(Operand, Operand)"/>
-    public TensorExpression<T> Clamp(Operand min = default, Operand max = default) => Clamp<T>(min, max);
+    public TensorExpression<T> Clamp(Operand min = default, Operand max = default) => Then<T>(ElementwiseOp.ClampUnnamed, min, max);
 
     /// <inheritdoc cref="Tensor{T}.Clamp{TOut}(Operand, Operand)"/>
     public TensorExpression<TOut> Clamp<TOut>(Operand min = default, Operand max = default) => Then<TOut>(ElementwiseOp.Clamp, min, max);

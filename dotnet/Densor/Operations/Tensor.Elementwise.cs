@@ -22,9 +22,9 @@ public partial class Tensor<T>
     /// <remarks>A NaN element or bound gives NaN, <c>min &gt; max</c> gives <c>max</c>, and a tie keeps the element. Tensor bounds broadcast.</remarks>
     /// <exception cref="ArgumentException">
     /// Both bounds are absent, a scalar bound is outside the promoted type's range, the shapes do not broadcast,
-    /// or the result cannot have the type that is asked for.
+    /// or the result cannot have the type that is asked for. With no type named, also if a tensor bound moves an integer outside its range.
     /// </exception>
-    public DenseTensor<T> Clamp(Operand min = default, Operand max = default) => Clamp<T>(min, max);
+    public DenseTensor<T> Clamp(Operand min = default, Operand max = default) => Elementwise.New<T>(ElementwiseOp.ClampUnnamed, this, min, max, like: this);
 
     /// <inheritdoc cref="Clamp(Operand, Operand)"/>
     /// <typeparam name="TOut">With scalar bounds, the promoted type. With a tensor bound, any type of its kind or above.</typeparam>

@@ -91,6 +91,7 @@ fn in_csharp_terms(error: &Error) -> String {
                 if operation == "Divide" && dtype != "bool" { ", or use FloorDivide for Python's //" } else { "" };
             format!("{operation} is not defined for {dtype}; convert first with To<{instead}>(){whole}")
         }
+        Fault::BoundsWiden(_) => format!("{error}; ask for a type that holds it, as in Clamp<long>"),
         Fault::MaskShape { dtype: DType::U8, .. } => {
             format!("{error}; a tensor of bytes is a mask, so for positions convert it with To<long>()")
         }

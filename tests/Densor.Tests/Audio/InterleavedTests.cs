@@ -8,6 +8,7 @@ public sealed class InterleavedTests
     [
         waves => waves.Resample(48000, 16000),
         waves => waves.Resample(16000, 16000),
+        waves => new StreamingResampler(48000, 16000).Push(waves),
         waves => waves.Stft(2, 1, AudioWindow.Hann(2)),
         AudioFeatures.Whisper(1).Run,
         AudioFeatures.KaldiFbank(4, 100).Run,

@@ -30,7 +30,8 @@ public sealed class StreamingTests
     public void Channels_StayApart_AndAPieceMayBeShort()
     {
         var (random, sound) = (new Random(1), Sounds.Make("noise", 2, 64, 90));
-        Sounds.SameBits(sound.Resample(3, 2), Joined(new(3, 2), sound.ToDenseTensor(reverseStride: true), () => random.Next(9)));
+        var lengths = new Queue<int>([9, .. Enumerable.Range(0, 81).Select(_ => random.Next(9)), 90]);
+        Sounds.SameBits(sound.Resample(3, 2), Joined(new(3, 2), sound.ToDenseTensor(reverseStride: true), lengths.Dequeue));
     }
 
     [Fact]

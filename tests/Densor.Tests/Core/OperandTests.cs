@@ -29,6 +29,38 @@ public class OperandTests
         Holds(_bytes < 300, [2], true, true);
     }
 
+    [Theory]
+    [InlineData(3)]
+    [InlineData(100_000)]
+    public void AWiderTensorBound_WrapsOnlyIfTheTypeIsNamed(int length)
+    {
+        Check<byte>(byte.MinValue, byte.MaxValue);
+        Check<sbyte>(sbyte.MinValue, sbyte.MaxValue);
+        Check<short>(short.MinValue, short.MaxValue);
+        Check<int>(int.MinValue, int.MaxValue);
+
+        void Check<T>(long least, long greatest)
+        {
+            DenseTensor<T> x = Tensor.Ones<T>(length), kept = Tensor.Zeros<T>(length);
+            Tensor<long> Last(long bound) => Tensor.Ones<long>(length - 1).Pad(0, 0, 1, bound);
+            long Clamped(Operand min, Operand max) => x.Clamp(min, max).To<long>()[^1];
+
+            Assert.Equal(greatest, Clamped(Last(greatest), default));
+            Assert.Equal(least, Clamped(default, Last(least)));
+            Assert.Equal(1, Clamped(Last(least - 1), Last(greatest + 1)));
+            Assert.Equal(7, Clamped(Last(greatest + 1), 7));
+            Action[] calls =
+            [
+                () => x.Clamp(min: Last(greatest + 1)), () => x.Clamp(max: Last(least - 1)), () => x.Clamp(greatest + 1, Last(greatest + 2)),
+                () => x.Clamp(min: Last(greatest).Lazy() + 1), () => x.Lazy().Clamp(min: Last(greatest + 1)).Evaluate(kept),
+            ];
+            Assert.All(calls, call => Refused<ArgumentException>("ask for a type that holds it", call));
+            Assert.True((kept == 0).AllTrue());
+            Assert.Equal(greatest + 1, x.Clamp<long>(min: Last(greatest + 1))[^1]);
+            Assert.Equal(least, x.Clamp<T>(min: Last(greatest + 1)).To<long>()[^1]);
+        }
+    }
+
     [Fact]
     public void AList_HasTheHighestKindOfItsNumbers_AndNoWidth()
     {

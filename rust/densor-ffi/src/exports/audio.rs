@@ -9,8 +9,8 @@ use densor::raw::ops::signal::{self, Progress, Recipe, Scale, Window};
 use interoptopus::ffi;
 
 listing!(
-    densor_check_rates, densor_resample, densor_resample_piece, densor_prepare_features, densor_features, densor_stft,
-    densor_istft, densor_window, densor_pauses;
+    densor_check_rates, densor_check_channels_first, densor_resample, densor_resample_piece, densor_prepare_features,
+    densor_features, densor_stft, densor_istft, densor_window, densor_pauses;
     FeatureKind, KaldiWindow, MelScale, WindowCurve
 );
 
@@ -87,6 +87,12 @@ unsafe fn recipe(settings: *const FeatureSettings) -> Result<Recipe> {
 #[ffi]
 pub fn densor_check_rates(from_rate: i64, to_rate: i64) -> Status {
     guard(|| signal::check_rates(from_rate, to_rate))
+}
+
+/// Refuses sounds whose channels seem to be interleaved.
+#[ffi]
+pub unsafe fn densor_check_channels_first(waves: *const Descriptor) -> Status {
+    guard(|| signal::check_channels_first(&*unsafe { read::view(waves) }?))
 }
 
 /// Changes the rate of the last axis.

@@ -41,8 +41,16 @@ impl Input {
 pub struct Step {
     pub kernel: Kernel,
     pub inputs: [Option<Input>; 3],
-    /// Whether a zero in the second input is an error.
-    pub divides: bool,
+    pub guard: Option<Guard>,
+}
+
+/// What must hold at every position of a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guard {
+    /// The second input is not zero.
+    Divisor,
+    /// The second and third inputs, as a clamp's bounds, keep an integer of this narrower dtype within its range.
+    Bounds(DType),
 }
 
 /// Elements of one dtype, at each position of the output. A node reads only earlier nodes.
@@ -68,8 +76,8 @@ pub enum Role {
     Plain,
     /// A cast, which all readers of its input share.
     Cast,
-    /// A mask that is false where a divisor is zero.
-    Divisor,
+    /// A mask that is false where a guard does not hold.
+    Guard(Guard),
     /// It can be a link of a chain.
     Arithmetic(Arithmetic),
 }

@@ -35,7 +35,7 @@ fn run_as_program(step: &Step, tensors: &[&View], output: &ViewMut) -> Result<()
 #[inline(always)]
 fn as_one_run(step: &Step, tensors: &[&View], output: &View, constants: &mut [u64; 3]) -> Option<Run> {
     let kernel = &step.kernel;
-    if step.divides || output.item() != Item::Number(kernel.result) || !output.is_row_major() {
+    if step.guard.is_some() || output.item() != Item::Number(kernel.result) || !output.is_row_major() {
         return None;
     }
     let mut run = Run::unary(Ptr::NULL, output.origin(), output.len());

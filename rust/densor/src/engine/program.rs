@@ -1,7 +1,7 @@
 //! Element-wise steps on tensors of any layout and dtype, which run in one pass.
 
 use super::kernel::Kernel;
-use super::node::{Handle, Input, Inputs, Node, PerNode, Role, Source, Step, Value};
+use super::node::{Guard, Handle, Input, Inputs, Node, PerNode, Role, Source, Step, Value};
 use super::program_plan::{self, Goal};
 use super::program_small;
 use super::temporary::Temporary;
@@ -33,18 +33,17 @@ impl<'a> Program<'a> {
     /// Adds a step, whose result is rounded to `dtype` before anything reads it.
     #[inline]
     pub fn step(&mut self, step: &Step, dtype: DType) -> Value {
-        if let (true, Some(divisor)) = (step.divides, step.inputs[1]) {
-            self.refuse_zeros(divisor);
+        if let Some(guard) = step.guard {
+            self.guard(guard, step);
         }
         let role = step.kernel.arithmetic.map_or(Role::Plain, Role::Arithmetic);
         Value::Elements(dtype, Handle::Node(self.compute(&step.kernel, &step.inputs, role) as u32))
     }
 
-    /// Makes a zero in `divisor` an error, which is found before anything is written.
     #[inline(never)]
-    fn refuse_zeros(&mut self, divisor: Input) {
-        if !matches!(divisor.value, Value::Scalar(scalar) if scalar.to_bits(divisor.via) != 0) {
-            self.compute(&Kernel::cast(divisor.via, DType::Bool), &[Some(divisor), None, None], Role::Divisor);
+    fn guard(&mut self, guard: Guard, step: &Step) {
+        if let Some((kernel, inputs)) = guard.mask(step.inputs) {
+            self.compute(&kernel, &inputs, Role::Guard(guard));
         }
     }
 
@@ -118,13 +117,13 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Checks the divisors, and then runs on a copy of each tensor that writing the output would disturb.
+    /// Checks the guards, and then runs on a copy of each tensor that writing the output would disturb.
     #[inline(never)]
     unsafe fn run_in_tiles(&self, nodes: &[Node], output: &ViewMut) -> Result<()> {
         for (number, node) in nodes.iter().enumerate() {
-            if let Source::Step { role: Role::Divisor, .. } = node.source {
+            if let Source::Step { role: Role::Guard(guard), .. } = node.source {
                 // SAFETY: the caller's promise that the tensors broadcast, and nothing is written.
-                unsafe { program_plan::run(&nodes[..=number], &self.tensors, output, Goal::NoZero) }?;
+                unsafe { program_plan::run(&nodes[..=number], &self.tensors, output, Goal::Check(guard)) }?;
             }
         }
         let mut copies = SmallVec::<[_; 8]>::new();

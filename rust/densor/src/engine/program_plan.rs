@@ -3,13 +3,13 @@
 
 use super::chain::{Chain, ChainRun, Link, MOST_LINKS, count_readers};
 use super::kernel::{LONGEST_BLOCK, Run};
-use super::node::{Node, PerNode, Source};
+use super::node::{Guard, Node, PerNode, Source};
 use super::staging::Staging;
 use crate::cpu::{LINE, Ptr, pool};
 use crate::layout::{Extent, Loops, Tiling};
 use crate::memory::{Block, Plane, Room, View, ViewMut};
 use crate::tuning::{DIRECT_BYTES, PREFETCH_BYTES, STAGE_BYTES};
-use crate::types::{Fault, MAX_TENSORS, Result};
+use crate::types::{MAX_TENSORS, Result};
 use arrayvec::ArrayVec;
 use smallvec::{SmallVec, smallvec};
 
@@ -45,8 +45,8 @@ struct NodePlan {
 pub enum Goal {
     /// It is written to the output.
     Store,
-    /// It is a divisor as a mask, and a false element is an error. The output only gives the shape.
-    NoZero,
+    /// It is a guard's mask, and a false element is an error. The output only gives the shape.
+    Check(Guard),
 }
 
 /// Computes the last node at each position of `output`.
@@ -269,8 +269,10 @@ impl<'a, const N: usize> Plan<'a, N> {
                 unsafe { self.run_tile(&offsets, tile, slots.address(), &mut staged) };
                 // SAFETY: the last step has just written a byte for each element to a slot.
                 let mask = || unsafe { std::slice::from_raw_parts(staged[staged.len() - 1].rows.at.0, tile.count()) };
-                if self.goal == Goal::NoZero && mask().contains(&0) {
-                    return Err(Fault::DivideByZero.into());
+                if let Goal::Check(guard) = self.goal
+                    && mask().contains(&0)
+                {
+                    return Err(guard.error());
                 }
             }
             Ok(())

@@ -9,7 +9,7 @@ use crate::cpu::Ptr;
 use crate::layout::Loops;
 use crate::memory::{Block, Item, View, ViewMut};
 use crate::tuning::SMALL_PROGRAM_ELEMS;
-use crate::types::{DType, Fault, Result};
+use crate::types::{DType, Result};
 use arrayvec::ArrayVec;
 
 /// The most nodes. Each has a slot, and so has a cast on its way in or out.
@@ -57,8 +57,10 @@ pub unsafe fn run(nodes: &[Node], tensors: &[View], output: &ViewMut) -> Result<
                         };
                     }
                     kernel(&run);
-                    if role == Role::Divisor && std::slice::from_raw_parts(own.0, len).contains(&0) {
-                        return Err(Fault::DivideByZero.into());
+                    if let Role::Guard(guard) = role
+                        && std::slice::from_raw_parts(own.0, len).contains(&0)
+                    {
+                        return Err(guard.error());
                     }
                     own
                 }

@@ -89,6 +89,8 @@ operations! {
     To(x: Any) -> Asked, Handwritten = elementwise::convert;
     /// Raises each element to a bound, then lowers it to another. Either may be absent.
     Clamp(x: Any) -> Asked, Handwritten = elementwise::clamp;
+    /// The same, for a caller who named no type, and so gets the input's.
+    ClampUnnamed(x: Any) -> Asked, Handwritten = elementwise::clamp_unnamed;
     /// Each element from one of two operands, as a condition says.
     Where(condition, when_true, when_false: Mixed) -> Asked, Handwritten = elementwise::choose;
     /// <c>(x - mean) / std</c>.

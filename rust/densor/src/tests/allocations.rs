@@ -59,7 +59,8 @@ fn allocating(rng: &mut Rng, dims: &[usize]) -> Vec<String> {
     for &op in ElementwiseOp::ALL {
         let (first, second) = if matches!(op.row().form, Form::MaskOperator(_)) { (&mask, &mask) } else { (&x, &row) };
         let mut operands = [first, second, second].map(|it| Operand::tensor(it.view()));
-        operands[op.row().operands.len().max(if op == ElementwiseOp::Clamp { 2 } else { 0 })..].fill(Operand::NONE);
+        let bounds = usize::from(matches!(op, ElementwiseOp::Clamp | ElementwiseOp::ClampUnnamed));
+        operands[op.row().operands.len() + bounds..].fill(Operand::NONE);
         let result = if op.row().check(first.dtype(), DType::F32).is_ok() { &y } else { &mask };
         check(&op, &|| call::run(op, &operands, result.destination()));
     }

@@ -46,7 +46,7 @@ pub fn operation_model(op: ElementwiseOp) -> Option<Model> {
         Equal => exact(|a, b, _| Int((a == b).into())),
         NotEqual => exact(|a, b, _| Int((a != b).into())),
         To => exact(|a, _, _| a),
-        Clamp | Where | Normalize => None,
+        Clamp | ClampUnnamed | Where | Normalize => None,
     }
 }
 

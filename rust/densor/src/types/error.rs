@@ -61,6 +61,8 @@ pub enum Fault {
     NoBounds,
     #[error("the bound {bound} is outside the range of {dtype}")]
     BoundRange { bound: Scalar, dtype: DType },
+    #[error("a bound moves an element outside the range of {0}")]
+    BoundsWiden(DType),
     #[error("axis {axis} is outside a tensor of rank {rank}")]
     Axis { axis: isize, rank: usize },
     #[error("{operation} has no answer along axis {axis}, which has size 0")]
@@ -132,6 +134,7 @@ impl Error {
             | DivideByZero
             | NoBounds
             | BoundRange { .. }
+            | BoundsWiden(_)
             | Axis { .. }
             | EmptyAxis { .. }
             | TopK { .. }

@@ -98,7 +98,7 @@ impl<const K: usize> Row<K> {
     #[inline(always)]
     fn prefetch<T, const N: usize>(&self, at: usize, pass: usize) {
         if N > 1 {
-            prefetch_far(Ptr(self.from.skip::<T>(at).0.wrapping_offset(self.later[pass])), size_of::<[T; N]>());
+            prefetch_far(self.from.skip::<T>(at).at(self.later[pass]), size_of::<[T; N]>());
         }
     }
 

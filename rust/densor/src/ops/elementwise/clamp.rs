@@ -1,7 +1,7 @@
 //! ExecuTorch's clamp.
 
 use super::step::{Call, Step, check_result};
-use crate::engine::{Arithmetic, Value, rule};
+use crate::engine::{Arithmetic, Guard, Value, rule};
 use crate::types::{DType, Fault, Number, Result, Scalar, between, with_type};
 
 pub fn clamp(call: &Call) -> Result<Step> {
@@ -37,6 +37,13 @@ pub fn clamp(call: &Call) -> Result<Step> {
     let (least, greatest) = Scalar::ends(dtype);
     let values = [x, min.or(Some(Value::Scalar(least))), max.or(Some(Value::Scalar(greatest)))];
     Ok(Call { values, ..*call }.direct(kernel))
+}
+
+/// ExecuTorch's result has the common dtype unless its caller names another, so without a name nothing may wrap.
+pub fn clamp_unnamed(call: &Call) -> Result<Step> {
+    let step = clamp(call)?;
+    let narrows = call.asked != call.common && !call.asked.is_float();
+    Ok(Step { guard: narrows.then_some(Guard::Bounds(call.asked)), ..step })
 }
 
 /// Whether rounding an operand to the 16-bit float `half` first gives the same result as rounding last.

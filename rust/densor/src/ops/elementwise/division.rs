@@ -2,7 +2,7 @@
 
 use super::arithmetic::scaling;
 use super::step::{Call, Step};
-use crate::engine::{Kernel, rule};
+use crate::engine::{Guard, Kernel, rule};
 use crate::math::{self, Integer};
 use crate::types::{Result, argument, with_type};
 
@@ -26,7 +26,7 @@ pub fn floor_divide(call: &Call) -> Result<Step> {
     call.check_scalars()?;
     Ok(match call.common.is_float() {
         true => scaling(call, division!(call, math::floor_divide_fast, math::floor_divide_exact)),
-        false => Step { divides: true, ..integers!(call, floor_divide) },
+        false => Step { guard: Some(Guard::Divisor), ..integers!(call, floor_divide) },
     })
 }
 
@@ -34,7 +34,7 @@ pub fn remainder(call: &Call) -> Result<Step> {
     call.check_scalars()?;
     Ok(match call.common.is_float() {
         true => call.rounded(division!(call, math::remainder_fast, math::remainder_exact)),
-        false => Step { divides: true, ..integers!(call, remainder) },
+        false => Step { guard: Some(Guard::Divisor), ..integers!(call, remainder) },
     })
 }
 

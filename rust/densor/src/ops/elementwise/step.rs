@@ -37,18 +37,14 @@ impl Call {
     /// The step that gives `kernel` the operands, rounded to the common dtype first.
     #[inline]
     pub fn rounded(&self, kernel: Kernel) -> Step {
-        Step {
-            kernel,
-            inputs: self.values.map(|value| Some(Input { value: value?, via: self.common })),
-            divides: false,
-        }
+        Step { kernel, inputs: self.values.map(|value| Some(Input { value: value?, via: self.common })), guard: None }
     }
 
     /// The step that casts the operands straight to the kernel's dtypes.
     #[inline(always)]
     pub fn direct(&self, kernel: Kernel) -> Step {
         let input = |i: usize| Some(Input { value: self.values[i]?, via: kernel.input(i)? });
-        Step { kernel, inputs: [input(0), input(1), input(2)], divides: false }
+        Step { kernel, inputs: [input(0), input(1), input(2)], guard: None }
     }
 
     /// The step that gives every element of a mask one value.

@@ -30,7 +30,7 @@ pub fn samples_and_batch<'a>(waves: &Layout<'a>) -> Result<(usize, &'a [usize])>
 /// Refuses sounds whose channels seem to be interleaved, as files and microphones give them.
 pub fn check_channels_first(waves: &Layout) -> Result<()> {
     match *waves.dims() {
-        [.., samples, channels] if channels <= MOST_CHANNELS && samples >= FEWEST_SAMPLES => Err(argument(format!(
+        [.., samples, channels @ 1..=MOST_CHANNELS] if samples >= FEWEST_SAMPLES => Err(argument(format!(
             "the waves have shape {:?}, which looks like {samples} samples of {channels} interleaved channels, but \
              samples belong on the last axis; call Transpose(-1, -2), or Mean(axis: -1) for one channel. If the \
              sounds really are so short, add an axis with Unsqueeze(-2)",
